@@ -1,0 +1,1 @@
+"""The shipped configs, which `pitchcast run NAME` finds by name."""

@@ -1,0 +1,1 @@
+"""Estimators and their mathematics. Nothing here reads a file or a config, or prints."""

@@ -1,0 +1,54 @@
+"""The contract of a model that learns from past matches and answers for fixtures."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+PROBABILITIES = ["p_home", "p_draw", "p_away"]
+
+
+class Forecaster(BaseEstimator):
+    """A goal model or a rating. A subclass writes `fit` and `forecast`.
+
+    Matches are rows of the match table that have a result. They may hold several divisions of a
+    country, and only `date`, the clubs and the goals are certain to be there. Fixtures have
+    `date` and the clubs, usually `league` and `season`, and never a result, statistics or closing
+    odds. Neither frame is modified.
+    """
+
+    may_abstain: ClassVar[bool] = False
+    """Whether a row of NaN is a legitimate answer, as for a fixture with no price."""
+
+    def fit(self, matches: pd.DataFrame) -> Self:
+        """Learn from `matches`, forgetting anything learned before."""
+        raise NotImplementedError
+
+    def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
+        """`p_home`, `p_draw` and `p_away` on the index of `fixtures`.
+
+        Further columns are welcome. `home_expected_goals` and `away_expected_goals` let the
+        pipeline derive scores and side markets.
+        """
+        raise NotImplementedError
+
+    def predict_proba(self, fixtures: pd.DataFrame) -> np.ndarray:
+        """Probabilities of home, draw and away, one row for each fixture."""
+        return self.forecast(fixtures)[PROBABILITIES].to_numpy()
+
+    def predict(self, fixtures: pd.DataFrame) -> np.ndarray:
+        """The likeliest outcome of each fixture: `H`, `D` or `A`."""
+        return np.array(["H", "D", "A"])[self.predict_proba(fixtures).argmax(axis=1)]
+
+    def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
+        """Forecast each fixture from the matches of earlier days, which may be none.
+
+        This refits whenever there are new results. A subclass may do the same thing faster.
+        """
+        matches = matches.sort_values("date", kind="stable")
+        known = matches["date"].searchsorted(fixtures["date"])
+        forecasts = [
+            self.fit(matches.iloc[:count]).forecast(day) for count, day in fixtures.groupby(known)
+        ]
+        return pd.concat(forecasts).loc[fixtures.index]

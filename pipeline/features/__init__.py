@@ -1,0 +1,1 @@
+"""Functions from past matches to pre-match columns."""

@@ -1,0 +1,1 @@
+"""Coming fixtures, the season's end and the ledger."""

@@ -1,0 +1,1 @@
+"""The match table: schema, clubs, seasons and standings."""

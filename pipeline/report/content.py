@@ -1,0 +1,53 @@
+"""What a stage can put into the report. All text here is plain; the writers escape it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table on the page and in `tables/<name>.csv`. The index is not shown.
+
+    `formats` maps a column to a format spec such as `.1%`; other floats get four decimals. The
+    CSV is never rounded or cut, but the page shows at most `page_rows` rows, and none when 0.
+    """
+
+    name: str
+    title: str
+    frame: pd.DataFrame
+    note: str = ""
+    formats: Mapping[str, str] = field(default_factory=dict)
+    in_terminal: bool = False
+    page_rows: int = 40
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure on the page and in `figures/<name>.png`.
+
+    `draw` is a partial of a module-level function that returns a `matplotlib.figure.Figure`,
+    over plain data (frames, arrays, dataclasses), so that it can be cached and sent to a worker.
+    It runs under the report's style, in which `$` is just a character.
+    """
+
+    name: str
+    title: str
+    draw: partial
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading, then paragraphs, tables and figures. Sections are shown by rising `order`.
+
+    Findings are 10, supporting detail 50, and how the data were prepared 90. The `headline` opens
+    the section and is also printed in the terminal.
+    """
+
+    title: str
+    items: Sequence[str | Table | Figure]
+    order: int = 50
+    headline: str = ""

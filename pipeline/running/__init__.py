@@ -1,0 +1,1 @@
+"""The machinery under the stages: context, cache, workers, progress and output folder."""

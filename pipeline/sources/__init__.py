@@ -1,0 +1,1 @@
+"""Where matches come from: the sites, users' files and the embedded results."""

@@ -1,0 +1,1 @@
+"""Studies of goals and strengths."""

@@ -1,0 +1,1 @@
+"""Tracking data and player mass."""

@@ -1,0 +1,1 @@
+"""Splits, searches and stacking."""

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_folders(tmp_path_factory):
+    """Keeps every test, and session-wide fixtures too, out of the user's own folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PITCHCAST_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PITCHCAST_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path_factory, monkeypatch):
+    """An empty store and ledger for each test."""
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("PITCHCAST_DATA_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The publishers' data, which may not be redistributed and so lives outside the project."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("PITCHCAST_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("needs the publishers' data: set PITCHCAST_TEST_DATA to its folder")
+    return folder
