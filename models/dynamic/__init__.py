@@ -1,1 +1,6 @@
-"""Dynamic strengths."""
+"""Club strengths that drift, followed by a Kalman filter."""
+
+from pitchcast.models.dynamic.outlook import Outlook
+from pitchcast.models.dynamic.strength import DynamicStrength
+
+__all__ = ["DynamicStrength", "Outlook"]

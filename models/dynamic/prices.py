@@ -1,0 +1,49 @@
+"""Supremacy and pace as goal rates, and prices as the supremacy and pace that make them fair."""
+
+from functools import cache
+
+import numpy as np
+from scipy.interpolate import LinearNDInterpolator
+from scipy.special import logit
+
+from pitchcast.models.goals.grid import ScoreGrid
+from pitchcast.models.market import implied_probabilities
+
+
+def goal_rates(supremacy: np.ndarray, pace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Expected home and away goals: `supremacy` is their log ratio and `pace` their mean log."""
+    return np.exp(pace + supremacy / 2), np.exp(pace - supremacy / 2)
+
+
+def implied_supremacy_and_pace(odds: np.ndarray, totals_odds: np.ndarray, rho: float) -> np.ndarray:
+    """Invert home, draw and away prices, shape (matches, 2). NaN where no goal rates fit them.
+
+    The prices of over and under 2.5 goals fix the pace. Without them the draw's price does.
+    """
+    home, draw, away = implied_probabilities(odds, "power").T
+    over = implied_probabilities(totals_odds, "power")[:, 0]
+    by_draw, by_over = _inverses(rho)
+    lean = np.log(home / away)
+    implied = np.full((len(odds), 2), np.nan)
+    for inverse, second in ((by_over, logit(over)), (by_draw, _draw_share(home, draw, away))):
+        rows = np.isnan(implied[:, 0]) & np.isfinite(lean + second)
+        implied[rows] = inverse(lean[rows], second[rows])
+    return implied
+
+
+def _draw_share(home: np.ndarray, draw: np.ndarray, away: np.ndarray) -> np.ndarray:
+    """A measure of the draw's chance that hardly depends on who is the favourite."""
+    return np.log(draw / np.sqrt(home * away))
+
+
+@cache
+def _inverses(rho: float) -> tuple[LinearNDInterpolator, LinearNDInterpolator]:
+    """The score grid's markets, tabulated and read backwards."""
+    points = np.mgrid[-3.6:3.6:61j, -0.7:0.9:25j].reshape(2, -1)
+    grid = ScoreGrid.poisson(*goal_rates(*points), rho)
+    home, draw, away = grid.outcomes().T
+    lean = np.log(home / away)
+    return (
+        LinearNDInterpolator((lean, _draw_share(home, draw, away)), points.T),
+        LinearNDInterpolator((lean, logit(grid.over(2.5))), points.T),
+    )
