@@ -1,0 +1,1 @@
+"""What goal models and ratings share: the history as arrays, the walk and the fit."""

@@ -1,0 +1,153 @@
+"""What to expect of a club from the way it came into its division."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pitchcast.models.paired.history import CLUBS, History
+
+TIER_GAP_GOALS = 0.8
+"""The margin by which a division's average club beats the next one's, until results say more."""
+
+# Goal difference per match in a first season, until a division's own arrivals say more.
+_PROMOTED_EDGE, _RELEGATED_EDGE, _PRIOR_MATCHES = -0.4, 0.3, 80
+_ABSENCE_DAYS = 270  # Longer than any break between seasons, and shorter than a season away.
+_FOUNDING_DAYS = 60  # Clubs first seen this soon after a division's first match were already in it.
+_SEASON_DAYS = 330
+_OUTSIDE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Pairings:
+    """Meetings, each seen from before it is played. A club never seen has the last number."""
+
+    clubs: np.ndarray
+    divisions: np.ndarray
+    edges: np.ndarray
+    """The margin over an average club of the division that each side's way into it suggests."""
+    origins: np.ndarray
+    """Each side's last division, or -1 for a club with no recent match."""
+
+    def take(self, rows: np.ndarray | slice) -> "Pairings":
+        return Pairings(
+            self.clubs[:, rows], self.divisions[rows], self.edges[:, rows], self.origins[:, rows]
+        )
+
+
+class _Appearances:
+    """Finds, for a label such as a club, its entries among the first so many matches."""
+
+    def __init__(self, labels: np.ndarray, matches: np.ndarray, match_count: int) -> None:
+        self.stride = match_count + 1
+        keys = labels * self.stride + matches
+        self.order = keys.argsort(kind="stable")
+        self.keys = keys[self.order]
+
+    def span(self, labels: np.ndarray, known: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+        """Where each label's entries in the first `known` matches start and stop in `order`."""
+        start = labels * self.stride
+        return self.keys.searchsorted(start), self.keys.searchsorted(start + known)
+
+
+class Arrivals:
+    """Follows clubs between divisions, and how the earlier clubs on each route have fared.
+
+    Every answer uses only the first `known` matches of the history. A *side* is one club's part
+    in one match, numbered with all the home sides first.
+    """
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.tiers = history.tiers
+        count = len(history)
+        match = np.tile(np.arange(count), 2)
+        clubs, divisions, days = (
+            history.clubs.ravel(),
+            history.divisions[match],
+            history.days[match],
+        )
+        known = history.days.searchsorted(history.days)[match]
+        self._by_club = _Appearances(clubs, match, count)
+        # Each of these ends in a filler, so that -1 can be the index of "none".
+        self._sides = np.append(self._by_club.order, -1)
+        self._days = np.append(days, 0)
+        self._divisions = np.append(divisions, 0)
+        self._opening = np.full(len(self.tiers), 2 * count)
+        np.minimum.at(self._opening, divisions, match)
+
+        latest = self.latest_sides(clubs, known)
+        origins = self._origins(latest, divisions, known)
+        arrival = self._spread((origins != divisions) | (latest < 0))
+        moved, since = (origins != divisions)[arrival], days - days[arrival]
+        first_season = moved & (since < _SEASON_DAYS)
+        routes = self._routes(origins[arrival], divisions)
+        self._by_route = _Appearances(routes[first_season], match[first_season], count)
+        margins = (history.goals - history.goals[::-1]).ravel()[first_season]
+        self._margin_sums = np.append(0, margins[self._by_route.order].cumsum())
+
+        edges = moved * self._usual_edges(origins, divisions, known)[arrival]
+        edges *= 0.5 ** (since / _SEASON_DAYS)
+        self._edges = np.append(edges, 0)
+        self.played = Pairings(
+            history.clubs, history.divisions, edges.reshape(2, -1), origins.reshape(2, -1)
+        )
+
+    def latest_sides(self, clubs: np.ndarray, known: np.ndarray | int) -> np.ndarray:
+        """Each club's latest side, or -1."""
+        start, stop = self._by_club.span(clubs, known)
+        return self._sides[np.where(stop > start, stop - 1, -1)]
+
+    def standing(self, clubs: np.ndarray, known: int) -> tuple[np.ndarray, np.ndarray]:
+        """The division and the edge of each club at its latest match."""
+        latest = self.latest_sides(clubs, known)
+        return self._divisions[latest], self._edges[latest]
+
+    def place(self, fixtures: pd.DataFrame, known: np.ndarray | int) -> Pairings:
+        """Fixtures as pairings. Without a known league, the clubs' latest matches give it."""
+        names = self.history.club_names
+        clubs = np.array([names.get_indexer(fixtures[side].to_numpy(object)) for side in CLUBS])
+        clubs[clubs < 0] = len(names)
+        latest = self.latest_sides(clubs, known)
+
+        home, away = self._divisions[np.where(latest < 0, latest[::-1], latest)]
+        divisions = np.where(self.tiers[away] < self.tiers[home], away, home)
+        divisions = np.where((latest < 0).all(axis=0), self._divisions[known - 1], divisions)
+        if "league" in fixtures:
+            named = self.history.division_names.get_indexer(fixtures["league"].astype(str))
+            divisions = np.where((named >= 0) & (self._opening[named] < known), named, divisions)
+
+        origins = self._origins(latest, divisions, known)
+        usual = self._usual_edges(origins, divisions, known)
+        edges = np.where(origins == divisions, self._edges[latest], usual)
+        return Pairings(clubs, divisions, edges, origins)
+
+    def _origins(
+        self, latest: np.ndarray, divisions: np.ndarray, known: np.ndarray | int
+    ) -> np.ndarray:
+        today = self._days[known - 1]
+        absent = (latest < 0) | (today - self._days[latest] > _ABSENCE_DAYS)
+        opening = self._opening[divisions]
+        founding = (opening >= known) | (today - self._days[opening] < _FOUNDING_DAYS)
+        return np.where(absent, np.where(founding, divisions, _OUTSIDE), self._divisions[latest])
+
+    def _spread(self, marked: np.ndarray) -> np.ndarray:
+        """For each side, the club's latest marked side. Every club's first must be marked."""
+        order = self._by_club.order
+        positions = np.maximum.accumulate(np.where(marked[order], np.arange(len(order)), 0))
+        spread = np.empty_like(order)
+        spread[order] = order[positions]
+        return spread
+
+    def _routes(self, origins: np.ndarray, divisions: np.ndarray) -> np.ndarray:
+        return (origins - _OUTSIDE) * len(self.tiers) + divisions
+
+    def _usual_edges(
+        self, origins: np.ndarray, divisions: np.ndarray, known: np.ndarray | int
+    ) -> np.ndarray:
+        """Mean first-season margin of the earlier clubs that made the same move."""
+        rise = np.where(origins == _OUTSIDE, 1, self.tiers[origins] - self.tiers[divisions])
+        prior = _PROMOTED_EDGE * (rise > 0) + _RELEGATED_EDGE * (rise < 0)
+        start, stop = self._by_route.span(self._routes(origins, divisions), known)
+        margins = self._margin_sums[stop] - self._margin_sums[start]
+        return (margins + prior * _PRIOR_MATCHES) / (stop - start + _PRIOR_MATCHES)

@@ -1,0 +1,64 @@
+"""Newton's method, for a function whose last parameter has bounds."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotrs
+from sklearn.exceptions import ConvergenceWarning
+
+_LAST_STEP = 1e-3  # Convergence is quadratic, so this step leaves an error of about 1e-6.
+_LONGEST_STEP = 2.0
+_MOST_STEPS = 200
+
+
+class Expansion(NamedTuple):
+    """A value with its first and second derivatives."""
+
+    value: np.ndarray
+    gradient: np.ndarray
+    hessian: np.ndarray
+
+
+def maximise(
+    objective: Callable[[np.ndarray], Expansion],
+    starts: list[np.ndarray],
+    bounds: tuple[float, float],
+) -> np.ndarray:
+    """Climb from the first of `starts` at which `objective` is finite."""
+    # A trial may overflow or leave the domain. Its value is then not finite, and it is rejected.
+    with np.errstate(all="ignore"):
+        for point in starts:
+            here = objective(point)
+            if np.isfinite(here.value):
+                break
+        for _ in range(_MOST_STEPS):
+            step = _newton_step(here, bounds[0] - point[-1], bounds[1] - point[-1])
+            length = np.abs(step).max()
+            if length < _LAST_STEP:
+                return point + step
+            step *= min(1, _LONGEST_STEP / length)
+            while not (trial := objective(point + step)).value >= here.value:
+                step /= 2
+                if not np.abs(step).max() > 1e-12:
+                    return point
+            point, here = point + step, trial
+    warnings.warn("The fit did not converge. Raise `shrinkage`.", ConvergenceWarning, stacklevel=2)
+    return point
+
+
+def _newton_step(here: Expansion, least: float, most: float) -> np.ndarray:
+    """The step to the top of the local quadratic, with its last element from least to most."""
+    factor, failed = dpotrf(-here.hessian, clean=False)
+    damping = 1e-4
+    while failed and np.isfinite(damping):  # Far from the top, a likelihood need not be concave.
+        factor, failed = dpotrf(damping * np.eye(len(factor)) - here.hessian, clean=False)
+        damping *= 10
+
+    step = dpotrs(factor, here.gradient)[0]
+    excess = min(max(step[-1], least), most) - step[-1]
+    if excess:  # Hold the last element at its bound, and let the others adapt.
+        response = dpotrs(factor, np.eye(1, len(step), len(step) - 1)[0])[0]
+        step += response * excess / response[-1]
+    return step

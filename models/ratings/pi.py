@@ -1,0 +1,57 @@
+"""Pi-ratings."""
+
+from math import copysign, log10
+from typing import Annotated
+
+import pandas as pd
+from annotated_types import Ge, Gt, Le
+
+from pitchcast.models.ratings.running import Rating, RunningRating
+
+_LOG_ODDS_PER_GOAL = 0.9
+
+
+class PiRatings(RunningRating):
+    """Pi-ratings: a home and an away rating for each club, learned from goal differences.
+
+    After Constantinou and Fenton (2013). A rating r is worth 10^(|r| / 3) - 1 goals against an
+    average club. When the margin misses its expectation by e, the ratings in use move by
+    learning_rate x 3 log10(1 + |e|), and each club's other rating by `carry_over` times that.
+    The expected margin becomes an expected score through a fixed logistic curve.
+    """
+
+    _average = 0.0
+    _rating_per_goal = 1.0
+
+    def __init__(
+        self,
+        *,
+        learning_rate: Annotated[float, Gt(0), Le(1)] = 0.035,
+        carry_over: Annotated[float, Ge(0), Le(1)] = 0.7,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.carry_over = carry_over
+
+    @property
+    def strengths_(self) -> pd.DataFrame:
+        """Each club's `home` and `away` rating after its latest match."""
+        return self._table()
+
+    def _lead(self, home: Rating, away: Rating) -> float:
+        return _LOG_ODDS_PER_GOAL * _expected_margin(home, away)
+
+    def _update(self, home: Rating, away: Rating, margin: float, surprise: float) -> None:
+        error = margin - _expected_margin(home, away)
+        change = self.learning_rate * copysign(3 * log10(1 + abs(error)), error)
+        home[0] += change
+        home[1] += self.carry_over * change
+        away[1] -= change
+        away[0] -= self.carry_over * change
+
+
+def _expected_margin(home: Rating, away: Rating) -> float:
+    return _goals(home[0]) - _goals(away[1])
+
+
+def _goals(rating: float) -> float:
+    return copysign(10 ** (abs(rating) / 3) - 1, rating)

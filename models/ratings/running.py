@@ -1,0 +1,110 @@
+"""Ratings that are nudged after every match."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import tanh
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from pitchcast.models.paired.arrivals import TIER_GAP_GOALS, Arrivals, Pairings
+from pitchcast.models.paired.walking import WalkingForecaster
+from pitchcast.models.ratings.expected_score import USUAL_EVEN_DRAW, split_draws
+
+Rating = list[float]
+"""A club's rating at home and its rating away."""
+_Side = tuple[int, int, float]
+
+# The share of the way that one match moves each league-wide running mean.
+_LEVEL_RATE, _HOME_RATE, _DRAW_RATE = 0.02, 0.002, 0.0005
+_RECORD_KEPT = 0.5
+"""How much of a promoted or relegated club's rating is its own, not the usual for that move."""
+
+
+@dataclass
+class Standings:
+    """The ratings after the first `known` matches. Lists are faster than arrays one at a time."""
+
+    ratings: dict[int, Rating]
+    levels: list[float]
+    """Each division's mean rating."""
+    home_log_odds: float = 0.35
+    even_draw: float = USUAL_EVEN_DRAW
+    known: int = 0
+
+
+class RunningRating(WalkingForecaster[Standings]):
+    """The bookkeeping behind Elo and pi-ratings. A subclass writes `_lead` and `_update`.
+
+    Home advantage and the rate of draws are learned as the matches pass. A club that is new to a
+    division moves towards the rating usual for clubs that came into it the same way.
+    """
+
+    _average: ClassVar[float]
+    _rating_per_goal: ClassVar[float]
+
+    def _lead(self, home: Rating, away: Rating) -> float:
+        """The log odds of the home side's expected score, before the league's home advantage."""
+        raise NotImplementedError
+
+    def _update(self, home: Rating, away: Rating, margin: float, surprise: float) -> None:
+        """Change both ratings, given the goal difference and the score less the expected score."""
+        raise NotImplementedError
+
+    def _table(self) -> pd.DataFrame:
+        clubs = sorted(self.state_.ratings)
+        teams = pd.Index(self.arrivals_.history.club_names[clubs].tolist(), name="team")
+        return pd.DataFrame([self.state_.ratings[club] for club in clubs], teams, ["home", "away"])
+
+    def _learn(self, arrivals: Arrivals, known: int, earlier: Standings | None) -> Standings:
+        gap = TIER_GAP_GOALS * self._rating_per_goal
+        standings = earlier or Standings({}, (self._average - gap * arrivals.tiers).tolist())
+        new = slice(standings.known, known)
+        margins = np.subtract(*arrivals.history.goals[:, new]).tolist()
+        for (division, home_side, away_side), margin in zip(
+            _rows(arrivals.played.take(new)), margins, strict=True
+        ):
+            home = standings.ratings[home_side[0]] = self._rating(standings, division, *home_side)
+            away = standings.ratings[away_side[0]] = self._rating(standings, division, *away_side)
+            expected = (1 + tanh((self._lead(home, away) + standings.home_log_odds) / 2)) / 2
+            surprise = (margin > 0) + (margin == 0) / 2 - expected
+            self._update(home, away, margin, surprise)
+            mean = (sum(home) + sum(away)) / 4
+            standings.levels[division] += _LEVEL_RATE * (mean - standings.levels[division])
+            standings.home_log_odds += _HOME_RATE * surprise
+            evenness = 4 * expected * (1 - expected)
+            standings.even_draw += _DRAW_RATE * ((margin == 0) - standings.even_draw * evenness)
+        standings.known = known
+        return standings
+
+    def _predictors(self, state: Standings, pairings: Pairings) -> np.ndarray:
+        leads = [
+            self._lead(self._rating(state, division, *home), self._rating(state, division, *away))
+            for division, home, away in _rows(pairings)
+        ]
+        return np.array([np.add(leads, state.home_log_odds), np.full(len(leads), state.even_draw)])
+
+    def _columns(self, predictors: np.ndarray) -> dict[str, np.ndarray]:
+        return split_draws(*predictors)
+
+    def _rating(
+        self, standings: Standings, division: int, club: int, origin: int, edge: float
+    ) -> Rating:
+        """The rating that a club brings to a match in `division`."""
+        own = standings.ratings.get(club)
+        if own and origin == division:
+            return own
+        usual = standings.levels[division] + self._rating_per_goal * edge
+        if not own or origin < 0:
+            return [usual, usual]
+        return [usual + _RECORD_KEPT * (rating - usual) for rating in own]
+
+
+def _rows(pairings: Pairings) -> Iterator[tuple[int, _Side, _Side]]:
+    """Each pairing's division, then the club, origin and edge of each side."""
+    columns = zip(
+        pairings.clubs.tolist(), pairings.origins.tolist(), pairings.edges.tolist(), strict=True
+    )
+    home, away = (zip(*side, strict=True) for side in columns)
+    return zip(pairings.divisions.tolist(), home, away, strict=True)
