@@ -2,7 +2,7 @@
 
 import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -22,6 +22,7 @@ Provider = Literal[
     "tracab",
 ]
 Unit = Literal["m", "cm", "yd", "ft", "fraction", "percent"]
+TeamSize = Annotated[int, Field(ge=1, le=11)]
 
 
 class TrackingSettings(Settings):
@@ -46,6 +47,8 @@ class TrackingSettings(Settings):
     """For files that do not state it."""
     pitch_width_m: float = Field(68, ge=40, le=100)
     """For files that do not state it."""
+    players_at_start: tuple[TeamSize, TeamSize] = (11, 11)
+    """Home and away players on the pitch as the data begin. Frames with fewer have no mass."""
     max_gap_seconds: float = Field(1, ge=0, le=10)
     """Gaps in a track up to this long are filled in along a straight line."""
     date: datetime.date | None = None
@@ -67,6 +70,8 @@ class MassSettings(Settings):
     """The radius of the space that a player takes up."""
     in_play_only: bool = True
     """Leave out frames in which the ball is dead."""
+    show_players: list[str] = Field(default_factory=list, max_length=12)
+    """Whose figures to draw. By default, six players: those who shot most, then the heaviest."""
 
 
 class RegressionSettings(Settings):
