@@ -8,7 +8,6 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 from sklearn.exceptions import ConvergenceWarning
 
-_LAST_STEP = 1e-3  # Convergence is quadratic, so this step leaves an error of about 1e-6.
 _LONGEST_STEP = 2.0
 _MOST_STEPS = 200
 
@@ -25,8 +24,12 @@ def maximise(
     objective: Callable[[np.ndarray], Expansion],
     starts: list[np.ndarray],
     bounds: tuple[float, float],
+    last_step: float = 1e-3,
 ) -> np.ndarray:
-    """Climb from the first of `starts` at which `objective` is finite."""
+    """Climb from the first of `starts` at which `objective` is finite.
+
+    Convergence is quadratic, so the error left is about the square of `last_step`.
+    """
     # A trial may overflow or leave the domain. Its value is then not finite, and it is rejected.
     with np.errstate(all="ignore"):
         for point in starts:
@@ -36,7 +39,7 @@ def maximise(
         for _ in range(_MOST_STEPS):
             step = _newton_step(here, bounds[0] - point[-1], bounds[1] - point[-1])
             length = np.abs(step).max()
-            if length < _LAST_STEP:
+            if length < last_step:
                 return point + step
             step *= min(1, _LONGEST_STEP / length)
             while not (trial := objective(point + step)).value >= here.value:
