@@ -1,0 +1,48 @@
+"""One spelling for each club: football-data.co.uk's.
+
+Names are never merged for being alike, since Dundee is not Dundee United.
+"""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+
+
+def canonical_club(name: str, aliases: Mapping[str, str] | None = None) -> str:
+    """Our spelling of a club. One that is in no alias table is a new club, and keeps its name.
+
+    A user's `aliases` come before ours, and an alias of a name to itself switches ours off.
+    """
+    name = tidy_name(name)
+    for spelling, club in (aliases or {}).items():
+        if club_key(spelling) == club_key(name):
+            return tidy_name(club) if spelling == club else canonical_club(club)
+    key = club_key(name)
+    known = _known_spellings()
+    return known.get(key) or known.get(re.sub(r" a?fc$", "", key), name)
+
+
+def tidy_name(name: str) -> str:
+    """The name with single spaces, and without what is invisible or could steer a terminal."""
+    spaced = " ".join(unicodedata.normalize("NFC", name).split())
+    return "".join(filter(str.isprintable, spaced)).strip()
+
+
+def club_key(name: str) -> str:
+    """What is left of a name without case, accents, full stops and apostrophes."""
+    decomposed = unicodedata.normalize("NFKD", name.casefold().replace("&", " and "))
+    return " ".join(re.sub(r"[\u0300-\u036f.'`\u2018\u2019]", "", decomposed).split())
+
+
+@cache
+def _known_spellings() -> dict[str, str]:
+    text = resources.files(__package__).joinpath("clubs.csv").read_text(encoding="utf-8")
+    return {
+        club_key(spelling): club
+        for club, others in csv.reader(text.splitlines()[1:])
+        for spelling in (club, *others.split("|"))
+        if spelling
+    }

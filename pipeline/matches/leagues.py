@@ -1,0 +1,92 @@
+"""The leagues we know by name, under football-data.co.uk's codes. Any other code also works."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class League:
+    country: str
+    name: str
+    first_year: int | None = None
+    """When football-data's season files begin. None where it has one file for all seasons."""
+    calendar_year: bool = False
+    repeats: bool = False
+    """Whether a club may host another more than once in a season."""
+
+
+# Within a country, the top division comes first.
+LEAGUES = {
+    "E0": League("England", "Premier League", 1993),
+    "E1": League("England", "Championship", 1993),
+    "E2": League("England", "League One", 1993),
+    "E3": League("England", "League Two", 1993),
+    "EC": League("England", "National League", 2005),
+    "SC0": League("Scotland", "Scottish Premiership", 1994, repeats=True),
+    "SC1": League("Scotland", "Scottish Championship", 1994, repeats=True),
+    "SC2": League("Scotland", "Scottish League One", 1997, repeats=True),
+    "SC3": League("Scotland", "Scottish League Two", 1997, repeats=True),
+    "D1": League("Germany", "Bundesliga", 1993),
+    "D2": League("Germany", "2. Bundesliga", 1993),
+    "I1": League("Italy", "Serie A", 1993),
+    "I2": League("Italy", "Serie B", 1997),
+    "SP1": League("Spain", "La Liga", 1993),
+    "SP2": League("Spain", "Segunda División", 1996),
+    "F1": League("France", "Ligue 1", 1993),
+    "F2": League("France", "Ligue 2", 1996),
+    "N1": League("Netherlands", "Eredivisie", 1993),
+    "B1": League("Belgium", "Belgian Pro League", 1995, repeats=True),
+    "P1": League("Portugal", "Primeira Liga", 1994),
+    "T1": League("Turkey", "Süper Lig", 1994),
+    "G1": League("Greece", "Greek Super League", 1994, repeats=True),
+    "ARG": League("Argentina", "Liga Profesional", calendar_year=True, repeats=True),
+    "AUT": League("Austria", "Austrian Bundesliga", repeats=True),
+    "BRA": League("Brazil", "Brazilian Série A", calendar_year=True),
+    "CHN": League("China", "Chinese Super League", calendar_year=True, repeats=True),
+    "DNK": League("Denmark", "Danish Superliga", repeats=True),
+    "FIN": League("Finland", "Veikkausliiga", calendar_year=True, repeats=True),
+    "IRL": League("Ireland", "League of Ireland", calendar_year=True, repeats=True),
+    "JPN": League("Japan", "J1 League", calendar_year=True, repeats=True),
+    "MEX": League("Mexico", "Liga MX", repeats=True),
+    "NOR": League("Norway", "Eliteserien", calendar_year=True),
+    "POL": League("Poland", "Ekstraklasa", repeats=True),
+    "ROU": League("Romania", "Romanian SuperLiga", repeats=True),
+    "RUS": League("Russia", "Russian Premier League"),
+    "SWE": League("Sweden", "Allsvenskan", calendar_year=True),
+    "SWZ": League("Switzerland", "Swiss Super League", repeats=True),
+    "USA": League("USA", "Major League Soccer", calendar_year=True, repeats=True),
+}
+DEFAULT_LEAGUE = "E0"
+
+_CODES = (
+    {code.casefold(): code for code in LEAGUES}
+    | {league.name.casefold(): code for code, league in LEAGUES.items()}
+    | {league.country.casefold(): code for code, league in reversed(LEAGUES.items())}
+    | dict.fromkeys(["epl", "english premier league", "eng-premier league"], "E0")
+)
+
+
+def describe(league: str) -> League:
+    """What is known of a league, which for an unknown code is only that code."""
+    return LEAGUES.get(league) or League(country="", name=league)
+
+
+def league_name(league: str) -> str:
+    return describe(league).name
+
+
+def league_code(text: str) -> str:
+    """The code for `e0`, `Premier League` or `Japan`. Any other text is its own code."""
+    return _CODES.get(text.casefold(), text)
+
+
+def pyramid(league: str) -> list[str]:
+    """The divisions of the league's country, top first."""
+    country = describe(league).country
+    return [code for code, other in LEAGUES.items() if other.country == country] or [league]
+
+
+def neighbours(league: str) -> list[str]:
+    """The divisions directly above and below."""
+    divisions = pyramid(league)
+    level = divisions.index(league)
+    return [code for place, code in enumerate(divisions) if abs(place - level) == 1]

@@ -1,0 +1,50 @@
+"""What was read, in two small tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pitchcast.pipeline.matches.findings import Note
+from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.matches.statistics import statistics_in
+
+_MARKETS = {"odds": "odds_home", "closing odds": "closing_home", "forecasts": "p_home"}
+
+
+def overview(matches: pd.DataFrame) -> pd.DataFrame:
+    """For each league: its seasons, its size, and what else is known of how many results."""
+    columns = {name: f"home_{name}" for name in statistics_in(matches.columns)} | _MARKETS
+    rows = []
+    for league, games in matches.groupby("league"):
+        results = games[is_played(games)]
+        counts = results.count()
+        known = [
+            name if count == len(results) else f"{name} ({count:,})"
+            for name, column in columns.items()
+            if (count := counts.get(column, 0))
+        ]
+        seasons = sorted({games["season"].min(), games["season"].max()})
+        rows.append(
+            {
+                "league": league,
+                "seasons": " to ".join(seasons),
+                "results": len(results),
+                "fixtures": len(games) - len(results),
+                "clubs": len({*games["home_team"].unique(), *games["away_team"].unique()}),
+                "last_result": f"{results['date'].max():%Y-%m-%d}" if len(results) else "",
+                "also_known": ", ".join(known),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def notes_table(notes: Sequence[Note]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [(note.action, note.reason, note.count, "; ".join(cases(note))) for note in notes],
+        columns=["action", "what", "count", "cases"],
+    )
+
+
+def cases(note: Note) -> Sequence[str]:
+    """The cases worth showing. Joins are routine and many, so a few stand for all."""
+    return note.examples[:3] if note.action == "merged" else note.examples

@@ -1,0 +1,172 @@
+"""From documents to the match table: read, respell, check, join."""
+
+from collections.abc import Sequence
+from datetime import date
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches import schema
+from pitchcast.pipeline.matches.findings import Findings, Note
+from pitchcast.pipeline.matches.joining import join_rows
+from pitchcast.pipeline.matches.leagues import pyramid
+from pitchcast.pipeline.matches.seasons import assign_seasons
+from pitchcast.pipeline.matches.spellings import check_schedule, respell
+from pitchcast.pipeline.matches.statistics import blank_impossible, pair, statistics_in
+from pitchcast.pipeline.running.progress import progress
+from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.document import Document
+from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Layout
+from pitchcast.pipeline.sources.reader import Sheet, read_sheets
+from pitchcast.pipeline.sources.settings import MatchesSettings
+from pitchcast.pipeline.sources.tabular import column_key
+
+_QUOTES = (
+    schema.ODDS,
+    schema.TOTALS_ODDS,
+    schema.CLOSING_ODDS,
+    schema.CLOSING_TOTALS_ODDS,
+    OUTSIDE_FORECAST,
+)
+# These sites give the local match day. Scrapes often hold UTC, or a date that was later changed.
+_DATE_RANKS = {Layout.FOOTBALL_DATA: 0, Layout.PREMIERLEAGUE: 1}
+
+
+class Reading(NamedTuple):
+    """The match table, and all that was dropped, blanked, merged or converted to make it."""
+
+    matches: pd.DataFrame
+    notes: list[Note]
+
+
+def assemble(
+    documents: Sequence[Document],
+    settings: MatchesSettings,
+    *,
+    today: date,
+    leagues: Sequence[str] = (),
+) -> Reading:
+    """The matches in `documents`; given `leagues`, only those of their countries."""
+    findings = Findings()
+    rows = _stack(_read_all(documents, settings, findings), findings)
+    if leagues:
+        rows = _in_countries(rows, leagues, findings)
+    _check_club_count(rows)
+    rows = respell(rows, settings.aliases, findings)
+    _require_rows(rows, "The data hold no matches.", findings)
+    rows["season"] = assign_seasons(rows, findings)
+    if settings.seasons:
+        rows = _in_seasons(rows, settings.seasons, findings)
+
+    quotes = [columns for columns in _QUOTES if columns[0] in rows]
+    matches = join_rows(blank_impossible(rows, findings), quotes, findings)
+    overdue = ~schema.is_played(matches) & (matches["date"] < pd.Timestamp(today))
+    findings.note_rows("dropped", "past matches with no score", matches[overdue])
+    matches = matches[~overdue]
+    _require_rows(
+        matches,
+        f"No match has a score or a date from {today} on. If the goals are in columns that were "
+        "not recognised, name them in the config: matches: {columns: {home_goals: YOUR NAME, "
+        "away_goals: YOUR NAME}}",
+        findings,
+    )
+    check_schedule(matches, findings)
+    findings.raise_problems()
+    return Reading(_in_schema(matches, quotes), findings.notes)
+
+
+def _read_all(
+    documents: Sequence[Document], settings: MatchesSettings, findings: Findings
+) -> list[Sheet]:
+    """Sheets in order of precedence, which depends on their content alone."""
+    sheets: list[Sheet] = []
+    count = 0
+    with progress("Reading matches", len(documents)) as advance:
+        for document in sorted(documents, key=lambda one: (sha256(one.content).digest(), one.name)):
+            try:
+                read = read_sheets(document, settings, findings)
+            except InputError as error:
+                findings.problem(str(error))
+            else:
+                sheets += read
+                count += sum(map(len, read))
+                limits.ROWS.check(count, "All files together")
+            advance()
+    if settings.files:
+        seen = {column_key(name) for sheet in sheets for name in sheet.header}
+        absent = [name for name in settings.columns.values() if column_key(name) not in seen]
+        findings.note("warning", "names in matches.columns that no file has", absent)
+    return sorted(sheets, key=lambda sheet: (sheet.layout, -len(sheet)))
+
+
+def _stack(sheets: Sequence[Sheet], findings: Findings) -> pd.DataFrame:
+    lengths = list(map(len, sheets))
+    if not any(lengths):
+        findings.raise_problems()
+        raise InputError(f"{sheets[0].name} has a header but no matches.")
+    names = {name: None for sheet in sheets for name in sheet.columns}
+    names |= {column: None for name in statistics_in(names) for column in pair(name)}
+    limits.TOTAL_VALUES.check(len(names) * sum(lengths), "All files together")
+    gaps = np.full(max(lengths), np.nan)
+    columns = {
+        name: np.concatenate([sheet.columns.get(name, gaps[: len(sheet)]) for sheet in sheets])
+        for name in names
+    }
+    columns["date"] = columns["date"].astype("datetime64[us]")
+    columns["source"] = np.repeat(np.arange(len(sheets)), lengths)
+    columns["file"] = np.array([sheet.name for sheet in sheets], dtype=object)[columns["source"]]
+    ranks = [_DATE_RANKS.get(sheet.layout, len(_DATE_RANKS)) for sheet in sheets]
+    columns["date_rank"] = np.repeat(ranks, lengths)
+    return pd.DataFrame(columns)
+
+
+def _require_rows(rows: pd.DataFrame, explanation: str, findings: Findings) -> None:
+    if rows.empty:
+        findings.raise_problems()
+        raise InputError(explanation)
+
+
+def _check_club_count(rows: pd.DataFrame) -> None:
+    limits.LEAGUES.check(rows["league"].nunique(), "All files together")
+    for league, clubs in rows[["home_team", "away_team"]].groupby(rows["league"]):
+        limits.CLUBS.check(pd.concat([clubs["home_team"], clubs["away_team"]]).nunique(), league)
+
+
+def _in_countries(rows: pd.DataFrame, leagues: Sequence[str], findings: Findings) -> pd.DataFrame:
+    found = sorted(rows["league"].unique())
+    if absent := [league for league in leagues if league not in found]:
+        findings.raise_problems()
+        raise InputError(
+            f"The data hold no matches of league {', '.join(absent)}, only of "
+            f"{', '.join(found[:40])}. Choose one with --set league={found[0]}, or add files."
+        )
+    kept = rows["league"].isin([division for league in leagues for division in pyramid(league)])
+    others = rows.loc[~kept, "league"]
+    findings.note("dropped", "rows of other countries", sorted(others.unique()), len(others))
+    return rows[kept]
+
+
+def _in_seasons(rows: pd.DataFrame, seasons: str, findings: Findings) -> pd.DataFrame:
+    span, found = SeasonSpan.parse(seasons), sorted(rows["season"].unique())
+    outside = [season for season in found if season not in span]
+    kept = rows[~rows["season"].isin(outside)]
+    findings.note("dropped", f"rows outside {seasons}", outside, len(rows) - len(kept))
+    _require_rows(
+        kept,
+        f"matches.seasons is {seasons}, but the data run from {found[0]} to {found[-1]}. "
+        f"Try --set matches.seasons={found[0]}..{found[-1]}",
+        findings,
+    )
+    return kept
+
+
+def _in_schema(matches: pd.DataFrame, quotes: Sequence[Sequence[str]]) -> pd.DataFrame:
+    groups = [*map(pair, statistics_in(matches.columns)), *quotes]
+    known = matches.notna().any()
+    columns = [column for group in groups if known[list(group)].any() for column in group]
+    order = ["date", "home_team", "away_team", "league", "season"]
+    return matches[[*schema.KEYS, *schema.GOALS, *columns]].sort_values(order, ignore_index=True)

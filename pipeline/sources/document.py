@@ -1,0 +1,16 @@
+"""What every source hands to the reader."""
+
+from dataclasses import dataclass, field
+
+from pitchcast.pipeline.sources.layouts import Layout
+
+
+@dataclass(frozen=True)
+class Document:
+    """The content of a file, and what its address says that the content may not."""
+
+    name: str
+    content: bytes = field(repr=False)
+    league: str = ""
+    season: str = ""
+    layout: Layout | None = None

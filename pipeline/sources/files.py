@@ -1,0 +1,60 @@
+"""Users' own files, and the results that ship with pitchcast."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from importlib import resources
+from itertools import islice
+from pathlib import Path
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.document import Document
+from pitchcast.pipeline.sources.layouts import Layout
+from pitchcast.pipeline.sources.tabular import read_bytes
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".html", ".htm")
+"""What is read from a folder. A file that is named directly may end in anything."""
+
+EMBEDDED_LEAGUE = "E0"
+
+
+def file_documents(patterns: Iterable[str], league: str) -> list[Document]:
+    """Every file that the paths, folders and glob patterns name, once each."""
+    paths: dict[str, Path] = {}
+    for pattern in patterns:
+        found = list(islice(_expand(pattern), limits.FILES.most + 1))
+        if not found:
+            raise InputError(
+                f"{pattern} is not a file, a folder of {', '.join(SUFFIXES)} files, or a pattern "
+                f"that matches any. The current folder is {Path.cwd()}."
+            )
+        paths |= {os.path.realpath(path): path for path in found}
+        limits.FILES.check(len(paths), pattern)
+    documents, size = [], 0
+    for path in sorted(paths.values()):
+        documents.append(Document(str(path), read_bytes(path), league))
+        size += len(documents[-1].content)
+        limits.TOTAL_BYTES.check(size, path)
+    return documents
+
+
+def embedded_document() -> Document:
+    content = resources.files(__package__).joinpath("embedded_results.csv").read_bytes()
+    return Document("the embedded results", content, layout=Layout.EMBEDDED)
+
+
+def _expand(pattern: str) -> Iterator[Path]:
+    # os.path answers False where pathlib raises, as for a name that is too long.
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    literal = os.path.exists(pattern)  # noqa: PTH110
+    for name in [pattern] if literal else glob.iglob(pattern, recursive=True):  # noqa: PTH207
+        path = Path(name)
+        if not path.is_dir():
+            yield path
+            continue
+        for inside in path.rglob("*"):
+            # `~$` marks the lock file of an open workbook.
+            hidden = any(part.startswith((".", "~$")) for part in inside.relative_to(path).parts)
+            if inside.suffix.lower() in SUFFIXES and not hidden and inside.is_file():
+                yield inside

@@ -1,0 +1,294 @@
+"""One file's content as typed rows, each of which remembers where it came from.
+
+Columns here are plain arrays: a data frame for each of hundreds of files would cost more than
+reading them does.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import chain, compress
+
+import numpy as np
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.clubs import tidy_name
+from pitchcast.pipeline.matches.findings import Findings, quoted
+from pitchcast.pipeline.matches.leagues import LEAGUES, league_code
+from pitchcast.pipeline.matches.schema import GOALS, KEYS
+from pitchcast.pipeline.report.csv_text import unescape
+from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
+from pitchcast.pipeline.sources.document import Document
+from pitchcast.pipeline.sources.layouts import (
+    OUTSIDE_FORECAST,
+    Columns,
+    Layout,
+    find_columns,
+    is_known,
+)
+from pitchcast.pipeline.sources.numbers import BLANKS, parse_numbers, thousands_mark
+from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
+from pitchcast.pipeline.sources.settings import MatchesSettings
+from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables
+
+_NO_DATE = BLANKS | {"tbc", "tbd", "tba", "postponed"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows of one table. Clubs, league and season are still as the file writes them."""
+
+    name: str
+    header: list[str]
+    layout: Layout
+    columns: dict[str, np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.columns["row"])
+
+
+def read_sheets(document: Document, settings: MatchesSettings, findings: Findings) -> list[Sheet]:
+    """The tables of matches in a document. Bad rows are left out, and become problems."""
+    renamed = set(map(column_key, settings.columns.values()))
+    tables = parse_tables(
+        document.content, document.name, lambda key: is_known(key) or key in renamed
+    )
+    found = [(table, find_columns(table.header, settings.columns)) for table in tables]
+    if all(columns.missing() for _, columns in found):
+        table, columns = min(found, key=lambda pair: len(pair[1].missing()))
+        raise InputError(
+            f"{table.name} has no column for {', '.join(columns.missing())}. Its header is "
+            f"{', '.join(map(quoted, table.header[:15]))}. Rename the columns, or name them in the "
+            f"config: matches: {{columns: {{{columns.missing()[0]}: YOUR NAME}}}}"
+        )
+    others = [table.name for table, columns in found if columns.missing()]
+    findings.note("ignored", "sheets with no matches", others)
+    return [
+        _TableReader(table, columns, findings).read(document, settings)
+        for table, columns in found
+        if not columns.missing()
+    ]
+
+
+class _TableReader:
+    def __init__(self, table: TextTable, columns: Columns, findings: Findings) -> None:
+        self.columns = columns
+        self.findings = findings
+        self.table = self._match_rows(table)
+        self.usable = np.ones(len(self.table.rows), dtype=bool)
+        self.places = columns.named | columns.extra
+        findings.headers[table.name] = {
+            column: table.header[self.places[source]]
+            for column, source in (
+                dict.fromkeys(GOALS, "score") | {c: c for c in self.places}
+            ).items()
+            if source in self.places
+        }
+
+    def read(self, document: Document, settings: MatchesSettings) -> Sheet:
+        self._check_header()
+        values = self._clubs() | self._goals() | self._statistics() | self._quotes()
+        values["date"] = self._dates(settings, played=~np.isnan(values["home_goals"]))
+        values["league"] = self._leagues(document.league)
+        values["season"] = np.array(self._cells("season", document.season), dtype=object)
+        values["row"] = np.array(self.table.row_numbers, dtype=int)
+        layout = self.columns.layout if document.layout is None else document.layout
+        usable = {name: column[self.usable] for name, column in values.items()}
+        return Sheet(self.table.name, self.table.header, layout, usable)
+
+    def _match_rows(self, table: TextTable) -> TextTable:
+        """Without totals, footnotes, and the headers of files that were pasted together."""
+        keys = [self.columns.named[name] for name in ("date", "home_team", "away_team")]
+        header = [table.header[place] for place in keys]
+        kept = [
+            (bool(home and away) or (bool(home or away) and any(map(str.isdigit, day))))
+            and [day, home, away] != header
+            for day, home, away in zip(*map(table.column, keys), strict=True)
+        ]
+        numbered = list(zip(table.row_numbers, table.rows, kept, strict=True))
+        self.findings.note(
+            "dropped",
+            "rows that are not matches",
+            (
+                f"{table.name}, row {number}: {quoted(' '.join(filter(None, row)))}"
+                for number, row, keep in numbered
+                if not keep
+            ),
+        )
+        self.findings.note(
+            "ignored",
+            "cells beyond the last column",
+            (
+                f"{table.name}, row {number}"
+                for number, row, keep in numbered
+                if keep and any(map(str.strip, row[len(table.header) :]))
+            ),
+        )
+        return replace(
+            table,
+            rows=list(compress(table.rows, kept)),
+            row_numbers=list(compress(table.row_numbers, kept)),
+        )
+
+    def _check_header(self) -> None:
+        table, used = self.table, self.columns.used()
+        first = {column_key(table.header[place]): place for place in self.places.values()}
+        unused = {place: name for place, name in enumerate(table.header) if place not in used}
+        for place, name in unused.items():
+            twin = first.get(column_key(name))
+            if twin is not None and table.column(twin) != table.column(place):
+                self.findings.problem(
+                    f"{table.name} has two columns called {quoted(name)}. Rename or remove one."
+                )
+        if self.columns.layout is Layout.OURS:
+            names = [f"{quoted(name)} in {table.name}" for name in unused.values() if name]
+            self.findings.note("ignored", "columns that are not part of the match table", names)
+
+    def _cells(self, column: str, default: str = "") -> list[str]:
+        if column not in self.places:
+            return [default] * len(self.table.rows)
+        return self.table.column(self.places[column])
+
+    def _cases(self, place: int, positions: Iterable[int]) -> list[str]:
+        table, cases = self.table, []
+        for position in positions:
+            cell = "".join(table.rows[position][place : place + 1])
+            cases.append(
+                f"{table.name}, row {table.row_numbers[position]}, "
+                f"column {quoted(table.header[place])}: {quoted(cell)}"
+            )
+        return cases
+
+    def _reject(self, column: str, positions: Sequence[int], explanation: str) -> None:
+        self.usable[list(positions)] = False
+        self.findings.problem(explanation, self._cases(self.places[column], positions))
+
+    def _clubs(self) -> dict[str, np.ndarray]:
+        clubs = {}
+        for column in ("home_team", "away_team"):
+            names = list(map(_name, self._cells(column)))
+            self._reject(
+                column,
+                [at for at, name in enumerate(names) if not 0 < len(name) <= limits.NAME_LENGTH],
+                f"A club needs a name of 1 to {limits.NAME_LENGTH} characters.",
+            )
+            clubs[column] = np.array(names, dtype=object)
+        return clubs
+
+    def _leagues(self, default: str) -> np.ndarray:
+        codes = [league_code(_name(cell)) for cell in self._cells("league")]
+        if self.columns.country is not None:
+            # Such a country has one league, whose name varies and may be another country's too.
+            countries = map(league_code, self.table.column(self.columns.country))
+            codes = [
+                country if country in LEAGUES and not LEAGUES[country].first_year else code
+                for country, code in zip(countries, codes, strict=True)
+            ]
+        named = set(codes) - {""}
+        fallback = named.pop() if len(named) == 1 else default
+        return np.array([code[: limits.NAME_LENGTH] or fallback for code in codes], dtype=object)
+
+    def _goals(self) -> dict[str, np.ndarray]:
+        goals = np.full((len(self.usable), 2), np.nan)
+        for column, parse, sides in (
+            ("score", parse_score, slice(None)),
+            ("home_goals", parse_goals, 0),
+            ("away_goals", parse_goals, 1),
+        ):
+            for position, cell in enumerate(self._cells(column) if column in self.places else ()):
+                try:
+                    goals[position, sides] = parse(cell)
+                except BadScoreError as error:
+                    self._reject(column, [position], str(error))
+        unknown = np.isnan(goals)
+        for side, column in enumerate(GOALS):
+            if halves := np.flatnonzero(
+                self.usable & unknown[:, side] & ~unknown[:, 1 - side]
+            ).tolist():
+                self._reject(column, halves, "Only one side has goals. Fill in both, or neither.")
+        return dict(zip(GOALS, goals.T, strict=True))
+
+    def _dates(self, settings: MatchesSettings, *, played: np.ndarray) -> np.ndarray:
+        cells = [" ".join(cell.split()) for cell in self._cells("date")]
+        sites_order = None if self.columns.layout is Layout.OURS else "day_first"
+        try:
+            dates = parse_dates(cells, order=settings.date_order or sites_order)  # type: ignore[arg-type]
+        except UnclearDatesError as error:
+            [case] = self._cases(self.places["date"], [error.position])
+            self.findings.problem(f"{case} {error}")
+            self.usable[:] = False
+            return np.full(len(cells), "NaT", dtype="datetime64[D]")
+        undated = np.flatnonzero(np.isnat(dates)).tolist()
+        pending = [at for at in undated if cells[at].casefold() in _NO_DATE and not played[at]]
+        self.usable[pending] = False
+        cases = self._cases(self.places["date"], pending)
+        self.findings.note("dropped", "fixtures with no date yet", cases)
+        unreadable = sorted(set(undated) - set(pending))
+        self._reject("date", unreadable, "This is not a date. Write dates as 2024-01-25.")
+        return dates
+
+    @cached_property
+    def _thousands(self) -> str:
+        return thousands_mark(chain.from_iterable(self.table.rows[:200]))
+
+    def _statistics(self) -> dict[str, np.ndarray]:
+        parsed = {}
+        for column, place in self.places.items():
+            if column not in (*KEYS, *GOALS, "score"):
+                # These never reach a thousand, so 1,166 is a decimal.
+                small = re.fullmatch("(home|away)_(xg|possession)", column)
+                cells = self.table.column(place)
+                parsed[column] = parse_numbers(cells, thousands="" if small else self._thousands)
+        wordy = {
+            column[len("home_") :]
+            for column, (values, unreadable) in parsed.items()
+            if column in self.columns.extra and len(unreadable) > np.isfinite(values).sum()
+        }
+        statistics = {}
+        for column, (values, unreadable) in parsed.items():
+            if column[len("home_") :] in wordy:
+                case = f"{quoted(column)} in {self.table.name}"
+                self.findings.note("ignored", "columns that do not hold numbers", [case])
+            else:
+                self._note_unreadable(self.places[column], unreadable)
+                statistics[column] = values
+        return statistics
+
+    def _note_unreadable(self, place: int, positions: Sequence[int]) -> None:
+        self.findings.note("blanked", "values that are not numbers", self._cases(place, positions))
+
+    def _quotes(self) -> dict[str, np.ndarray]:
+        """Each row's prices from the first bookmaker that gives all of them."""
+        quotes: dict[str, np.ndarray] = {}
+        for columns, options in self.columns.quotes.items():
+            chosen = np.full((len(self.usable), len(columns)), np.nan)
+            for places in options:
+                wanted = np.isnan(chosen[:, 0])
+                if not wanted.any():
+                    break
+                parsed = [parse_numbers(self.table.column(place)) for place in places]
+                for place, (_, unreadable) in zip(places, parsed, strict=True):
+                    self._note_unreadable(place, [at for at in unreadable if wanted[at]])
+                offered = np.column_stack([values for values, _ in parsed])
+                valid, reason = _valid_quotes(columns, offered)
+                broken = np.flatnonzero(wanted & ~valid & np.isfinite(offered).any(axis=1))
+                self.findings.note("blanked", reason, self._cases(places[0], broken.tolist()))
+                chosen[wanted & valid] = offered[wanted & valid]
+            quotes |= dict(zip(columns, chosen.T, strict=True))
+        return quotes
+
+
+def _valid_quotes(columns: Sequence[str], offered: np.ndarray) -> tuple[np.ndarray, str]:
+    """Which rows can be used, and what is wrong with the rest. Percentages become fractions."""
+    if list(columns) != OUTSIDE_FORECAST:
+        return (offered > 1).all(axis=1), "sets of prices with a gap, or a price of 1 or less"
+    offered[np.isclose(offered.sum(axis=1), 100, atol=2)] /= 100
+    valid = (offered >= 0).all(axis=1) & np.isclose(offered.sum(axis=1), 1, atol=0.02)
+    return valid, "probabilities that do not add up to 1"
+
+
+@lru_cache(maxsize=65_536)
+def _name(cell: str) -> str:
+    return tidy_name(unescape(cell))

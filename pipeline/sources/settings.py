@@ -1,0 +1,107 @@
+"""The `matches:` section of the config."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
+
+from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.errors import InputError
+
+Source = Literal["premierleague", "fixturedownload", "football-data", "embedded", "local"]
+DateOrder = Literal["day_first", "month_first"]
+
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
+_COLUMN = re.compile(
+    r"league|season|date|score|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
+    r"|(odds|closing)_(home|draw|away|over_2_5|under_2_5)"
+)
+
+
+class MatchesSettings(Settings):
+    """Where matches come from, and how they are read."""
+
+    source: Annotated[list[Source], _OneOrMore, Field(min_length=1)] = Field(default=["embedded"])
+    """One source or a list, which is joined: `premierleague`, `fixturedownload`, `football-data`,
+    `embedded` (Premier League results that ship with pitchcast), or `local` (whatever was
+    downloaded before, else the embedded results)."""
+
+    files: Annotated[list[str], _OneOrMore] = Field(default=[])
+    """Files, folders or glob patterns to read in place of `source`. `--matches` sets this."""
+
+    seasons: Seasons | None = None
+    """The seasons to keep, such as `2006/07..2018/19` or `2017/18..`. By default, all that are on
+    disk, and the last ten from a site."""
+
+    columns: dict[str, str] = Field(default={})
+    """What your files call our columns, such as `{home_team: Heim, score: Ergebnis}`."""
+
+    aliases: dict[str, str] = Field(default={})
+    """Further spellings of clubs, such as `{The Gunners: Arsenal}`."""
+
+    date_order: DateOrder | None = None
+    """How to read 01/02/2024 in a file where no other date settles it."""
+
+    offline: bool = False
+    """Use only what is already downloaded. `--offline` sets this."""
+
+    neighbours: bool = False
+    """Also download the divisions above and below, so that promoted clubs have a history."""
+
+    fixtures: bool = False
+    """Also download football-data's list of the next few days' fixtures, with their odds. The
+    other sites list coming fixtures with the season."""
+
+    refresh_hours: float = Field(default=12, ge=0)
+    """How old the download of a running season may be before it is fetched again."""
+
+    requests_per_second: float = Field(default=4, gt=0)
+    """The most requests sent in a second."""
+
+    patience_seconds: float = Field(default=9, gt=0, le=3600)
+    """How long to keep trying an address that fails or is silent."""
+
+    fixturedownload_format: Literal["feed", "page"] = "feed"
+    """Whether to take a season from fixturedownload's JSON feed or from its results page."""
+
+    fixturedownload_club: str | None = None
+    """Take only this club's results page from fixturedownload."""
+
+    fixturedownload_names: dict[str, str] = Field(default={"E0": "epl"})
+    """What fixturedownload's addresses call each league."""
+
+    premierleague_url: _Address = "https://sdp-prem-prod.premier-league-prod.pulselive.com/api"
+    """The base address of premierleague.com's current API."""
+
+    premierleague_old_url: _Address = "https://footballapi.pulselive.com/football"
+    """The base address of its old API, which has the seasons before 2008/09."""
+
+    fixturedownload_url: _Address = "https://fixturedownload.com"
+    """The base address of fixturedownload.com."""
+
+    football_data_url: _Address = "https://football-data.co.uk"
+    """The base address of football-data.co.uk."""
+
+    @classmethod
+    def checked(cls, **values: object) -> Self:
+        """Settings from the options of a command or a function, rather than from a config."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            lines = (
+                f"{one['loc'][0]} is {one['input']!r}: {one['msg'].removeprefix('Value error, ')}"
+                for one in error.errors()
+            )
+            raise InputError("\n".join(lines)) from error
+
+    @field_validator("columns")
+    @classmethod
+    def _ours_first(cls, columns: dict[str, str]) -> dict[str, str]:
+        for name in columns:
+            if not _COLUMN.fullmatch(name):
+                raise ValueError(
+                    f"'{name}' is not a column of the match table. "
+                    "Write our name first and yours second, as in {home_team: Heim}"
+                )
+        return columns

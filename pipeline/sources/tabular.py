@@ -1,0 +1,230 @@
+"""Any file of rows and columns, as a header and rows of text.
+
+The format is told from the content: delimited text, xlsx, Parquet, HTML tables or a JSON list.
+"""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.sources import limits
+
+Recogniser = Callable[[str], bool]
+"""Whether a `column_key` is one that the caller expects in the header."""
+
+_Grid = tuple[str, Iterable[list[str]]]
+_TITLE_ROWS = 30
+_FORMATS = "Save it as CSV, TSV, xlsx or Parquet."
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """The rows under a header, without the blank ones. Rows may be shorter or longer than it."""
+
+    name: str
+    header: list[str]
+    rows: list[list[str]]
+    row_numbers: list[int]
+    """As a spreadsheet would show them."""
+
+    def column(self, position: int) -> list[str]:
+        return [row[position].strip() if position < len(row) else "" for row in self.rows]
+
+
+@lru_cache(maxsize=65_536)
+def column_key(name: str) -> str:
+    """A column's name without case, spaces or punctuation: `Home Team` is `hometeam`."""
+    return re.sub(r"[^\w<>]|_", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES.most + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    limits.FILE_BYTES.check(len(content), path)
+    return content
+
+
+def read_table(path: Path | str, recognises: Recogniser | None = None) -> TextTable:
+    """The table in a file; of several sheets, the one with the likeliest header."""
+    tables = parse_tables(read_bytes(Path(path)), str(path), recognises)
+    return max(tables, key=lambda table: _header_score(table.header, recognises))
+
+
+def parse_tables(
+    content: bytes, name: str, recognises: Recogniser | None = None
+) -> list[TextTable]:
+    """Every table in a file's content, and at least one."""
+    if content.startswith(b"PK\x03\x04"):
+        grids = _unpacked(_sheets, content, name, "an xlsx workbook")
+    elif content.startswith(b"PAR1"):
+        grids = _unpacked(_parquet, content, name, "Parquet")
+    else:
+        grids = _text_grids(content, name, recognises)
+    tables = [table for grid in grids if (table := _under_header(*grid, recognises))]
+    if not tables:
+        raise InputError(f"{name} is empty.")
+    return tables
+
+
+def _header_score(row: Sequence[str], recognises: Recogniser | None) -> tuple[int, int]:
+    """The header has the most expected names, or failing that the most words."""
+    words = [key for key in map(column_key, row[: limits.COLUMNS.most]) if key[:1].isalpha()]
+    return len(set(filter(recognises, words))) if recognises else 0, len(words)
+
+
+def _under_header(
+    name: str, grid: Iterable[list[str]], recognises: Recogniser | None
+) -> TextTable | None:
+    rows, numbers, cells = [], [], 0
+    for number, row in enumerate(grid, start=1):
+        cells += len(row)
+        if number % 1000 == 0:
+            limits.ROWS.check(number, name)
+            limits.CELLS.check(cells, name)
+        if any(map(str.strip, row)):
+            rows.append(row)
+            numbers.append(number)
+    if not rows:
+        return None
+    scores = [_header_score(row, recognises) for row in rows[:_TITLE_ROWS]]
+    start = scores.index(max(scores)) + 1
+    header = [cell.strip() for cell in rows[start - 1]]
+    while not header[-1]:
+        header.pop()
+    limits.COLUMNS.check(len(header), name)
+    limits.CELLS.check(len(header) * len(rows), name)
+    return TextTable(name, header, rows[start:], numbers[start:])
+
+
+def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> list[_Grid]:
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_FORMATS}")
+    if re.match(r"\s*<(!|\?xml|(html|head|body|table|div|meta)\b)", text, re.IGNORECASE):
+        return _html(text, name)
+    if re.match(r"\s*(\[\s*[\[\]{]|\{)", text):
+        return _json(text, name)
+    return [(name, _delimited(text, name, recognises))]
+
+
+def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
+    lines = filter(str.strip, io.StringIO(text[:100_000], newline=None))
+    opening = list(islice(lines, _TITLE_ROWS))
+
+    def best_header(separator: str) -> tuple[int, int]:
+        rows = csv.reader((line for line in opening if separator in line), delimiter=separator)
+        return max((_header_score(row, recognises) for row in rows), default=(0, 0))
+
+    separator = max(",;\t|", key=best_header)
+    limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
+    limits.CELLS.check(text.count(separator), name)
+    # Strict, because an unclosed quote would otherwise swallow the following rows in silence.
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    finished = 0
+    try:
+        for row in reader:
+            finished += 1
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {finished + 1}: {error}. Look for a stray or unclosed quotation mark."
+        ) from error
+
+
+def _html(text: str, name: str) -> list[_Grid]:
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
+    limits.MARKUP_TAGS.check(text.count("<"), name)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            page = BeautifulSoup(text, "html.parser")
+    except ParserRejectedMarkup as error:
+        raise InputError(f"{name} is not readable HTML. {_FORMATS}") from error
+    table = page.find("table")
+    if table is None:
+        raise InputError(f"{name} is a web page with no table, perhaps from a failed download.")
+    rows = [
+        [cell.get_text(" ", strip=True) for cell in row.find_all(["th", "td"], recursive=False)]
+        for row in table.find_all("tr")
+    ]
+    return [(name, rows)]
+
+
+def _json(text: str, name: str) -> list[_Grid]:
+    limits.JSON_BYTES.check(len(text), name)
+    try:
+        records = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from error
+    if not isinstance(records, list) or not all(isinstance(item, dict) for item in records):
+        raise InputError(f"{name} is JSON, but not a list with one object for each row.")
+    header = list({key: None for record in records for key in record})
+    limits.CELLS.check(len(header) * len(records), name)
+    return [(name, [header, *(_texts(map(record.get, header)) for record in records)])]
+
+
+def _unpacked(
+    unpack: Callable[[bytes, str], list[_Grid]], content: bytes, name: str, kind: str
+) -> list[_Grid]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return unpack(content, name)
+    except InputError:
+        raise
+    except Exception as error:  # On damaged files these libraries raise every kind there is.
+        raise InputError(f"{name} cannot be read as {kind}: {error}. {_FORMATS}") from error
+
+
+def _sheets(content: bytes, name: str) -> list[_Grid]:
+    from openpyxl import load_workbook
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.UNPACKED_BYTES.check(sum(item.file_size for item in archive.infolist()), name)
+    sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
+    grids: list[_Grid] = []
+    cells = 0
+    for sheet in sheets:
+        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+        rows = []
+        for row in sheet.iter_rows(values_only=True):
+            rows.append(_texts(row))
+            cells += len(row)
+            limits.ROWS.check(len(rows), name)
+            limits.CELLS.check(cells, name)
+        grids.append((f"{name}, sheet '{sheet.title}'" if len(sheets) > 1 else name, rows))
+    return grids
+
+
+def _parquet(content: bytes, name: str) -> list[_Grid]:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(io.BytesIO(content))
+    about = file.metadata
+    limits.ROWS.check(about.num_rows, name)
+    limits.CELLS.check(about.num_rows * about.num_columns, name)
+    groups = map(about.row_group, range(about.num_row_groups))
+    limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups), name)
+    table = file.read(use_threads=False)
+    columns = [_texts(column.to_pylist()) for column in table.columns]
+    return [(name, [table.column_names, *map(list, zip(*columns, strict=True))])]
+
+
+def _texts(values: Iterable[object]) -> list[str]:
+    return ["" if value is None else str(value) for value in values]
