@@ -1,0 +1,47 @@
+"""The seasons and teams that a study's settings name."""
+
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import InputError, suggestion
+from pitchcast.pipeline.matches.clubs import canonical_club, club_key
+from pitchcast.pipeline.matches.schema import is_played
+
+
+def league_results(matches: pd.DataFrame, league: str) -> pd.DataFrame:
+    results = matches[(matches["league"] == league) & is_played(matches)]
+    if results.empty:
+        raise InputError(f"The data hold no results of league {league} to study. Add some.")
+    return results
+
+
+def in_seasons(rows: pd.DataFrame, seasons: str | None, key: str) -> pd.DataFrame:
+    """The rows in a span of seasons, which the setting `key` gave."""
+    if seasons is None:
+        return rows
+    span, held = SeasonSpan.parse(seasons), sorted(rows["season"].unique())
+    wanted = [season for season in held if season in span]
+    if not wanted:
+        raise SettingError(
+            key, f"the data have no results in {seasons}. They run from {held[0]} to {held[-1]}."
+        )
+    return rows[rows["season"].isin(wanted)]
+
+
+def season_range(rows: pd.DataFrame) -> str:
+    first, last = rows["season"].min(), rows["season"].max()
+    return first if first == last else f"{first} to {last}"
+
+
+def find_team(
+    name: str, teams: Collection[str], aliases: Mapping[str, str], *, key: str, where: str
+) -> str:
+    """The one of `teams` that the setting `key` means by `name`."""
+    by_key = {club_key(team): team for team in teams}
+    for spelling in (name, canonical_club(name, aliases)):
+        if found := by_key.get(club_key(spelling)):
+            return found
+    raise SettingError(key, f"'{name}' has no results in {where}. {suggestion(name, teams)}")
