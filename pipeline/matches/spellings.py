@@ -94,5 +94,6 @@ def _sharing_a_schedule(games: pd.DataFrame) -> list[tuple[str, str]]:
     return [
         (rare, other)
         for rare, other in combinations(short, 2)
-        if usual - 2 <= played[rare] + played[other] <= most and days[rare].isdisjoint(days[other])
+        if usual - 2 <= played[rare] + played[other] <= min(most, usual + 2)
+        and days[rare].isdisjoint(days[other])
     ]

@@ -67,13 +67,6 @@ def assemble(
     overdue = ~schema.is_played(matches) & (matches["date"] < pd.Timestamp(today))
     findings.note_rows("dropped", "past matches with no score", matches[overdue])
     matches = matches[~overdue]
-    _require_rows(
-        matches,
-        f"No match has a score or a date from {today} on. If the goals are in columns that were "
-        "not recognised, name them in the config: matches: {columns: {home_goals: YOUR NAME, "
-        "away_goals: YOUR NAME}}",
-        findings,
-    )
     check_schedule(matches, findings)
     findings.raise_problems()
     return Reading(_in_schema(matches, quotes), findings.notes)

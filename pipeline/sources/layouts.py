@@ -147,7 +147,9 @@ def find_columns(header: Sequence[str], renamed: Mapping[str, str]) -> Columns:
 
 
 def _layout(keys: set[str]) -> Layout:
-    if "fthg" in keys or {"country", "hg"} <= keys or ("div" in keys and "homegoals" not in keys):
+    if "fthg" in keys or (
+        "homegoals" not in keys and ("div" in keys or {"country", "league", "home"} <= keys)
+    ):
         return Layout.FOOTBALL_DATA
     if "roundnumber" in keys and "location" in keys:
         return Layout.FIXTUREDOWNLOAD

@@ -30,7 +30,7 @@ from pitchcast.pipeline.sources.layouts import (
 )
 from pitchcast.pipeline.sources.numbers import BLANKS, parse_numbers, thousands_mark
 from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
-from pitchcast.pipeline.sources.settings import MatchesSettings
+from pitchcast.pipeline.sources.settings import DateOrder, MatchesSettings
 from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables
 
 _NO_DATE = BLANKS | {"tbc", "tbd", "tba", "postponed"}
@@ -90,11 +90,15 @@ class _TableReader:
     def read(self, document: Document, settings: MatchesSettings) -> Sheet:
         self._check_header()
         values = self._clubs() | self._goals() | self._statistics() | self._quotes()
-        values["date"] = self._dates(settings, played=~np.isnan(values["home_goals"]))
+        layout = self.columns.layout if document.layout is None else document.layout
+        # The sites always put the day first.
+        order = settings.date_order or (None if layout is Layout.OURS else "day_first")
+        values["date"] = self._dates(order, played=~np.isnan(values["home_goals"]))
         values["league"] = self._leagues(document.league)
         values["season"] = np.array(self._cells("season", document.season), dtype=object)
         values["row"] = np.array(self.table.row_numbers, dtype=int)
-        layout = self.columns.layout if document.layout is None else document.layout
+        if layout is Layout.FOOTBALL_DATA and "home_goals" not in self.places:
+            self._drop_mistyped_years(values["date"])
         usable = {name: column[self.usable] for name, column in values.items()}
         return Sheet(self.table.name, self.table.header, layout, usable)
 
@@ -210,11 +214,10 @@ class _TableReader:
                 self._reject(column, halves, "Only one side has goals. Fill in both, or neither.")
         return dict(zip(GOALS, goals.T, strict=True))
 
-    def _dates(self, settings: MatchesSettings, *, played: np.ndarray) -> np.ndarray:
+    def _dates(self, order: DateOrder | None, *, played: np.ndarray) -> np.ndarray:
         cells = [" ".join(cell.split()) for cell in self._cells("date")]
-        sites_order = None if self.columns.layout is Layout.OURS else "day_first"
         try:
-            dates = parse_dates(cells, order=settings.date_order or sites_order)  # type: ignore[arg-type]
+            dates = parse_dates(cells, order=order)
         except UnclearDatesError as error:
             [case] = self._cases(self.places["date"], [error.position])
             self.findings.problem(f"{case} {error}")
@@ -228,6 +231,15 @@ class _TableReader:
         unreadable = sorted(set(undated) - set(pending))
         self._reject("date", unreadable, "This is not a date. Write dates as 2024-01-25.")
         return dates
+
+    def _drop_mistyped_years(self, dates: np.ndarray) -> None:
+        """A fixture list covers days. A wrong year would lend its prices to an older match."""
+        if self.usable.any():
+            days = dates.astype(float)
+            astray = self.usable & (abs(days - np.median(days[self.usable])) > 360)
+            self.usable[astray] = False
+            cases = self._cases(self.places["date"], np.flatnonzero(astray))
+            self.findings.note("dropped", "fixtures dated a year or more from the rest", cases)
 
     @cached_property
     def _thousands(self) -> str:

@@ -13,6 +13,7 @@ DateOrder = Literal["day_first", "month_first"]
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
+_Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 _COLUMN = re.compile(
     r"league|season|date|score|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
     r"|(odds|closing)_(home|draw|away|over_2_5|under_2_5)"
@@ -56,10 +57,10 @@ class MatchesSettings(Settings):
     refresh_hours: float = Field(default=12, ge=0)
     """How old the download of a running season may be before it is fetched again."""
 
-    requests_per_second: float = Field(default=4, gt=0)
+    requests_per_second: float = Field(default=4, ge=0.01)
     """The most requests sent in a second."""
 
-    patience_seconds: float = Field(default=9, gt=0, le=3600)
+    patience_seconds: float = Field(default=8, gt=0, le=3600)
     """How long to keep trying an address that fails or is silent."""
 
     fixturedownload_format: Literal["feed", "page"] = "feed"
@@ -68,7 +69,7 @@ class MatchesSettings(Settings):
     fixturedownload_club: str | None = None
     """Take only this club's results page from fixturedownload."""
 
-    fixturedownload_names: dict[str, str] = Field(default={"E0": "epl"})
+    fixturedownload_names: dict[_Word, _Word] = Field(default={"E0": "epl"})
     """What fixturedownload's addresses call each league."""
 
     premierleague_url: _Address = "https://sdp-prem-prod.premier-league-prod.pulselive.com/api"

@@ -22,21 +22,28 @@ logger = logging.getLogger(__name__)
 def get_matches(run: "Run") -> pd.DataFrame:
     """The match table for the config's leagues, with their countries' other divisions."""
     settings, leagues = run.config.matches, run.config.leagues
-    collection = collect(settings, leagues)
+    collection = collect(settings, leagues, run.today, train=run.config.split.train)
+    _warn(collection.notes)
     matches, notes = run.cache.call(
         assemble, collection.documents, settings, today=run.today, leagues=leagues
     )
     if absent := sorted(set(leagues) - set(matches["league"].unique())):
         raise InputError(
             f"The data hold no results or fixtures of league {', '.join(absent)} in "
-            f"{settings.seasons or 'any season'}. Check matches.seasons, or add files."
+            f"{settings.seasons or 'any season'}; a past match with no score is neither. Check "
+            "matches.seasons, and if the goals are in columns of another name, set "
+            "matches: {columns: {home_goals: YOUR NAME, away_goals: YOUR NAME}}"
         )
-    for note in notes:
-        if note.action == "warning":
-            logger.warning("Found %s: %s", note.reason, "; ".join(note.examples))
+    _warn(notes)
     run.facts["source"] = collection.origin
     run.sections.append(_section(matches, [*collection.notes, *notes], collection.origin))
     return matches
+
+
+def _warn(notes: Sequence[Note]) -> None:
+    for note in notes:
+        if note.action == "warning":
+            logger.warning("%s", "\n  ".join([f"There are {note.reason}:", *note.examples]))
 
 
 def _section(matches: pd.DataFrame, notes: Sequence[Note], origin: str) -> Section:

@@ -1,0 +1,1 @@
+"""Downloads: one module for each site, one HTTP client, and the store."""

@@ -1,0 +1,147 @@
+"""The HTTP client: polite to sites, and quick to give up on one that is not there."""
+
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from importlib import metadata
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+
+from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.sites.download import BadResponseError, NoAnswerError
+
+logger = logging.getLogger(__name__)
+
+_ATTEMPTS = 6
+_REDIRECTS = 3
+_LONGEST_PAUSE_SECONDS = 300
+_LONGEST_BODY_SECONDS = 120
+
+
+class _TransientError(Exception):
+    def __init__(self, what: str, retry_after: float = 0) -> None:
+        super().__init__(what)
+        self.retry_after = retry_after
+
+
+class Client:
+    """GET with a rate limit and retries. A site that has failed is not asked again."""
+
+    def __init__(self, *, requests_per_second: float, patience_seconds: float) -> None:
+        self._interval = 1 / requests_per_second
+        self._patience = patience_seconds
+        self._next_turn = 0.0
+        self._working: set[str] = set()
+        self._failures: dict[str, str] = {}
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = (
+            f"pitchcast/{metadata.version('pitchcast')} (open-source football forecasting)"
+        )
+
+    def close(self) -> None:
+        self._session.close()
+
+    def get(
+        self,
+        base: str,
+        path: str,
+        query: Mapping[str, str | int] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> bytes:
+        """The body of a 200 response, which is never empty."""
+        if base in self._failures:
+            raise NoAnswerError(self._failures[base])
+        url = base.rstrip("/") + path
+        # After one site has failed, the network itself is the likely cause.
+        doubtful = self._failures and base not in self._working
+        deadline = time.monotonic() + self._patience / (3 if doubtful else 1)
+        for attempt in range(_ATTEMPTS):
+            try:
+                body = self._follow(url, query, headers, deadline)
+            except _TransientError as error:
+                failure = error
+            else:
+                self._working.add(base)
+                return body
+            # A site that was working and asks for a pause is worth waiting for.
+            if base in self._working and 0 < failure.retry_after <= _LONGEST_PAUSE_SECONDS:
+                deadline += failure.retry_after
+            pause = max(failure.retry_after, self._patience * 2.0 ** (attempt - _ATTEMPTS))
+            if attempt + 1 == _ATTEMPTS or time.monotonic() + pause >= deadline:
+                break
+            if pause >= 5:
+                logger.info("%s %s. Waiting %.0f s.", urlsplit(url).hostname, failure, pause)
+            time.sleep(pause)
+        asked = (
+            f", and asks for a pause of {failure.retry_after:.0f} s" if failure.retry_after else ""
+        )
+        self._failures[base] = f"{url} {failure}{asked}."
+        raise NoAnswerError(self._failures[base])
+
+    def _follow(
+        self,
+        url: str,
+        query: Mapping[str, str | int] | None,
+        headers: Mapping[str, str] | None,
+        deadline: float,
+    ) -> bytes:
+        for _ in range(_REDIRECTS + 1):
+            timeout = max(deadline - time.monotonic(), self._patience / 10)
+            time.sleep(max(self._next_turn - time.monotonic(), 0))
+            self._next_turn = time.monotonic() + self._interval
+            try:
+                with self._session.get(
+                    url,
+                    params=query,
+                    headers=headers,
+                    timeout=min(timeout, self._patience / 2),
+                    stream=True,
+                    allow_redirects=False,
+                ) as response:
+                    if not response.is_redirect:
+                        return self._body(response, url)
+                    target = urljoin(url, response.headers["Location"])
+            except (requests.Timeout, urllib3.exceptions.ReadTimeoutError) as error:
+                raise _TransientError("did not answer in time") from error
+            except requests.exceptions.SSLError as error:
+                raise _TransientError(f"failed the TLS handshake ({error})") from error
+            except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+                raise _TransientError("could not be reached, or broke off") from error
+            # football-data answers for a missing file with the one whose name is most like it.
+            if urlsplit(target).path != urlsplit(url).path:
+                raise BadResponseError(f"{url} redirects to another file, {target}.", missing=True)
+            url, query = target, None
+        raise BadResponseError(f"{url} redirects in a circle.")
+
+    def _body(self, response: requests.Response, url: str) -> bytes:
+        status = response.status_code
+        if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT) or status >= 500:
+            raise _TransientError(f"answered {status}", self._retry_after(response))
+        if status != HTTPStatus.OK:
+            missing = status in (HTTPStatus.MULTIPLE_CHOICES, HTTPStatus.NOT_FOUND)
+            raise BadResponseError(f"{url} answered {status}.", missing=missing)
+        body = bytearray()
+        deadline = time.monotonic() + _LONGEST_BODY_SECONDS
+        # `read1` returns whatever has arrived, so a trickle cannot outlast the deadline.
+        while chunk := response.raw.read1(65_536, decode_content=True):
+            body += chunk
+            if len(body) > limits.RESPONSE_BYTES:
+                raise BadResponseError(
+                    f"{url} sent more than the limit of {limits.RESPONSE_BYTES:,} bytes."
+                )
+            if time.monotonic() > deadline:
+                raise _TransientError("was too slow")
+        if not body.strip():
+            raise _TransientError("sent an empty answer")
+        return bytes(body)
+
+    def _retry_after(self, response: requests.Response) -> float:
+        with suppress(KeyError, ValueError, OverflowError, urllib3.exceptions.InvalidHeader):
+            return urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
+        # Limits are counted by the minute, so back-off alone would be spent too soon.
+        unexplained = response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+        return self._patience * 2 if unexplained and self._working else 0

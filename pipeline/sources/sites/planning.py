@@ -1,0 +1,73 @@
+"""Which files a config needs from which sites."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.errors import InputError, suggestion
+from pitchcast.pipeline.matches.leagues import LEAGUES, neighbours
+from pitchcast.pipeline.sources.settings import MatchesSettings
+from pitchcast.pipeline.sources.sites import fixturedownload, football_data, premierleague
+from pitchcast.pipeline.sources.sites.download import Download
+
+DEFAULT_SEASONS = 10
+
+_MODULES = {
+    "premierleague": premierleague,
+    "fixturedownload": fixturedownload,
+    "football-data": football_data,
+}
+
+
+@dataclass(frozen=True)
+class Need:
+    """A download, and whether the run must stop without it."""
+
+    download: Download
+    required: bool
+
+
+def plan(settings: MatchesSettings, league: str, today: date) -> list[Need]:
+    """What the config's sites have for a league: nothing, if none of them covers it."""
+    needs = list(_seasons(settings, league, today, required=True))
+    if needs and settings.neighbours:
+        for division in neighbours(league):
+            needs += _seasons(settings, division, today, required=False)
+    if needs and settings.fixtures and league in LEAGUES and "football-data" in settings.source:
+        needs.append(Need(football_data.fixtures_download(settings, league), required=False))
+    return needs
+
+
+def uncovered(settings: MatchesSettings, league: str) -> InputError:
+    sources = " or ".join(settings.source)
+    if league not in LEAGUES:
+        advice = (
+            f"{suggestion(league, LEAGUES)} Any other league needs your own files, in --matches."
+        )
+    else:
+        advice = (
+            f"--set matches.source=football-data has it from "
+            f"{football_data.first_year(settings, league)} on, or give files with --matches."
+        )
+    when = f" in {settings.seasons}" if settings.seasons else ""
+    return InputError(f"The source {sources} has no matches of league {league!r}{when}. {advice}")
+
+
+def _seasons(
+    settings: MatchesSettings, league: str, today: date, *, required: bool
+) -> Iterator[Need]:
+    running = today.year - (today.month < 7)
+    span = SeasonSpan.parse(settings.seasons or f"{running - DEFAULT_SEASONS + 1}..")
+    for source in dict.fromkeys(settings.source):
+        site = _MODULES.get(source)
+        if site is None or (earliest := site.first_year(settings, league)) is None:
+            continue
+        first = max(span.first or 0, earliest)
+        years = range(first, max(first, min(span.last or running, today.year)) + 1)
+        if span.last and span.last < earliest:
+            continue
+        for download in site.downloads(settings, league, years):
+            # A site may not have a season yet, which matters only if it was asked for by name.
+            too_new = (download.entry.year or 0) >= max(running, first + 1) and not span.last
+            yield Need(download, required and not too_new)
