@@ -23,7 +23,7 @@ WITH_SHAPE = Design(
 )
 WITHOUT_SHAPE = Design(WITH_SHAPE.home[:2], WITH_SHAPE.away[:2], WITH_SHAPE.shared[:2, :2])
 
-_ATTACK_DEFENCE_CORRELATION = 0.6
+_ATTACK_DEFENCE_CORRELATION = 0.75
 # An unshrunk fit to a few matches can put a rate far outside what the grid can hold.
 _LOG_RATE_LIMITS = np.log([1e-4, 15])
 _FIXTURES_PER_GRID = 2000
@@ -47,7 +47,7 @@ class GoalModel(StrengthModel):
     _needs_whole_goals: ClassVar[bool] = True
 
     def __init__(
-        self, *, half_life_days: Days = 365, window_days: Days = 1826, shrinkage: Shrinkage = 15
+        self, *, half_life_days: Days = 270, window_days: Days = 1826, shrinkage: Shrinkage = 10
     ) -> None:
         self.half_life_days = half_life_days
         self.window_days = window_days

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.paired.history import CLUBS, History
+from pitchcast.models.paired.history import CLUBS, History, columns_of
 
 TIER_GAP_GOALS = 0.8
 """The margin by which a division's average club beats the next one's, until results say more."""
@@ -106,7 +106,9 @@ class Arrivals:
     def place(self, fixtures: pd.DataFrame, known: np.ndarray | int) -> Pairings:
         """Fixtures as pairings. Without a known league, the clubs' latest matches give it."""
         names = self.history.club_names
-        clubs = np.array([names.get_indexer(fixtures[side].to_numpy(object)) for side in CLUBS])
+        clubs = np.array(
+            [names.get_indexer(side) for side in columns_of(fixtures, CLUBS, "fixtures")]
+        )
         clubs[clubs < 0] = len(names)
         latest = self.latest_sides(clubs, known)
 
@@ -114,7 +116,7 @@ class Arrivals:
         divisions = np.where(self.tiers[away] < self.tiers[home], away, home)
         divisions = np.where((latest < 0).all(axis=0), self._divisions[known - 1], divisions)
         if "league" in fixtures:
-            named = self.history.division_names.get_indexer(fixtures["league"].astype(str))
+            named = self.history.division_names.get_indexer(fixtures["league"].to_numpy())
             divisions = np.where((named >= 0) & (self._opening[named] < known), named, divisions)
 
         origins = self._origins(latest, divisions, known)

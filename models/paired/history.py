@@ -25,18 +25,19 @@ class History:
 
     @classmethod
     def of(cls, matches: pd.DataFrame) -> Self:
-        require(matches, ["date", *CLUBS, *GOALS], "matches")
-        clubs, club_names = _numbered(pd.concat([matches[side] for side in CLUBS]))
+        dates, home, away, *scores = columns_of(matches, ["date", *CLUBS, *GOALS], "matches")
+        clubs, club_names = pd.factorize(np.append(home, away), sort=True)
         clubs = clubs.reshape(2, -1)
-        goals = np.array([matches[side].to_numpy(dtype=float) for side in GOALS])
-        implausible = ((goals < 0) | (goals > MOST_GOALS)).any(axis=0)
-        refuse(matches, implausible, f"has goals outside 0 to {MOST_GOALS}")
+        goals = np.array([pd.to_numeric(side, errors="coerce") for side in scores], dtype=float)
+        plausible = ((goals >= 0) & (goals <= MOST_GOALS)).all(axis=0)
+        refuse(matches, ~plausible, f"has goals that are not a number from 0 to {MOST_GOALS}")
         refuse(matches, clubs[0] == clubs[1], "has the same club on both sides")
         if "league" in matches and len(matches):
-            divisions, division_names = _numbered(matches["league"].astype(str).fillna(""))
+            leagues = matches["league"].to_numpy(dtype=object)
+            divisions, division_names = pd.factorize(leagues, use_na_sentinel=False)
         else:
-            divisions, division_names = np.zeros(len(matches), dtype=int), pd.Index([""])
-        days = day_numbers(matches)
+            divisions, division_names = np.zeros(len(matches), dtype=int), [""]
+        days = day_numbers(matches, dates)
         # Ordering within a day too makes every model indifferent to the order of the rows.
         order = np.lexsort((clubs[1], clubs[0], days))
         return cls(
@@ -44,8 +45,8 @@ class History:
             clubs.take(order, axis=1),
             goals.take(order, axis=1),
             divisions[order],
-            club_names,
-            division_names,
+            pd.Index(club_names, dtype=object),
+            pd.Index(division_names, dtype=object),
         )
 
     def __len__(self) -> int:
@@ -54,27 +55,27 @@ class History:
     @property
     def tiers(self) -> np.ndarray:
         """How far down each division is, going by a digit that ends its name, as in `E2`."""
-        digits = (re.search(r"(?<!\d)\d$", name) for name in self.division_names)
+        digits = (re.search(r"(?<!\d)\d$", str(name)) for name in self.division_names)
         return np.array([int(digit[0]) if digit else 0 for digit in digits])
 
 
-def day_numbers(frame: pd.DataFrame) -> np.ndarray:
-    """Days since 1970. Text must be ISO, since 01/02/2024 could be either of two days."""
-    dates = frame["date"]
+def day_numbers(frame: pd.DataFrame, dates: np.ndarray) -> np.ndarray:
+    """The frame's `dates` as days since 1970. Text must be ISO: 01/02/2024 could be either day."""
     if dates.dtype.kind != "M":
-        dates = pd.to_datetime(dates.astype(str), format="ISO8601", errors="coerce")
-        refuse(frame, dates.isna().to_numpy(), "has a date that is not like 2024-02-01")
-    return dates.dt.tz_localize(None).to_numpy().astype("datetime64[D]").astype(int)
+        days = [str(date)[:10] for date in dates]
+        dates = pd.to_datetime(days, format="%Y-%m-%d", errors="coerce").to_numpy()
+        refuse(frame, np.isnat(dates), "has a date that is not like 2024-02-01")
+    return dates.astype("datetime64[D]").astype(int)
 
 
-def require(frame: pd.DataFrame, columns: list[str], what: str) -> None:
-    """Refuse a frame that lacks one of `columns`, or a value in one."""
-    for column in columns:
-        if column not in frame:
-            raise ValueError(f"The {what} have no '{column}' column. They need {columns}")
-        if frame[column].hasnans:
-            gaps = frame[column].isna().to_numpy()
-            refuse(frame, gaps, f"has no {column}. Leave such rows out of the {what}")
+def columns_of(frame: pd.DataFrame, names: list[str], what: str) -> list[np.ndarray]:
+    """Columns that must be there, and have no gaps."""
+    if missing := [name for name in names if name not in frame]:
+        raise ValueError(f"The {what} have no '{missing[0]}' column. They need {names}")
+    columns = [frame[name].to_numpy() for name in names]
+    for name, column in zip(names, columns, strict=True):
+        refuse(frame, pd.isna(column), f"has no {name}. Leave such rows out of the {what}")
+    return columns
 
 
 def refuse(frame: pd.DataFrame, faulty: np.ndarray, fault: str) -> None:
@@ -83,8 +84,3 @@ def refuse(frame: pd.DataFrame, faulty: np.ndarray, fault: str) -> None:
         row = frame[faulty].iloc[0]
         clubs = " v ".join(map(str, row.reindex(CLUBS)))
         raise ValueError(f"Row {row.name}, {clubs}, {fault}")
-
-
-def _numbered(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    codes, distinct = pd.factorize(names, sort=True)
-    return codes, pd.Index(distinct.to_numpy(dtype=object), dtype=object)

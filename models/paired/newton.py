@@ -53,12 +53,16 @@ def maximise(
 
 def _newton_step(here: Expansion, least: float, most: float) -> np.ndarray:
     """The step to the top of the local quadratic, with its last element from least to most."""
-    factor, failed = dpotrf(-here.hessian, clean=False)
+    curvature = -here.hessian
     damping = 1e-4
-    while failed and np.isfinite(damping):  # Far from the top, a likelihood need not be concave.
-        factor, failed = dpotrf(damping * np.eye(len(factor)) - here.hessian, clean=False)
+    factor, failed_at = dpotrf(curvature, clean=False)
+    while failed_at and np.isfinite(damping):
+        # A likelihood need not be concave, least of all in a last parameter that rests on its
+        # bound. Then only that one is damped, so that the others keep their full step.
+        damped = -1 if failed_at == len(curvature) else np.arange(len(curvature))
+        curvature[damped, damped] += damping
+        factor, failed_at = dpotrf(curvature, clean=False)
         damping *= 10
-
     step = dpotrs(factor, here.gradient)[0]
     excess = min(max(step[-1], least), most) - step[-1]
     if excess:  # Hold the last element at its bound, and let the others adapt.

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.paired.arrivals import Arrivals, Pairings
-from pitchcast.models.paired.history import CLUBS, History, day_numbers, require
+from pitchcast.models.paired.history import CLUBS, History, columns_of, day_numbers
 
 State = TypeVar("State")
 
@@ -55,9 +55,9 @@ class WalkingForecaster(Forecaster, Generic[State]):
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Forecast each fixture from the matches of earlier days. The model is left as it was."""
         self._check_settings()
-        require(fixtures, ["date", *CLUBS], "fixtures")
+        [dates] = columns_of(fixtures, ["date"], "fixtures")
         arrivals = Arrivals(self._read(matches))
-        known = arrivals.history.days.searchsorted(day_numbers(fixtures))
+        known = arrivals.history.days.searchsorted(day_numbers(fixtures, dates))
         pairings = arrivals.place(fixtures, known)
         _warn_of_strangers(fixtures, pairings, arrivals.history)
 
@@ -72,7 +72,6 @@ class WalkingForecaster(Forecaster, Generic[State]):
 
     def _fitted_predictors(self, fixtures: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
-        require(fixtures, CLUBS, "fixtures")
         history = self.arrivals_.history
         pairings = self.arrivals_.place(fixtures, len(history))
         _warn_of_strangers(fixtures, pairings, history)

@@ -77,7 +77,7 @@ class Davidson(StrengthModel):
     _information_per_match = 0.16
 
     def __init__(
-        self, *, half_life_days: Days = 365, window_days: Days = 1461, shrinkage: Shrinkage = 2
+        self, *, half_life_days: Days = 300, window_days: Days = 1096, shrinkage: Shrinkage = 1
     ) -> None:
         self.half_life_days = half_life_days
         self.window_days = window_days

@@ -26,8 +26,8 @@ class Elo(RunningRating):
     def __init__(
         self,
         *,
-        k: Annotated[float, Gt(0), Le(200)] = 10,
-        margin_power: Annotated[float, Ge(0), Le(2)] = 0.7,
+        k: Annotated[float, Gt(0), Le(200)] = 12,
+        margin_power: Annotated[float, Ge(0), Le(2)] = 0.3,
     ) -> None:
         self.k = k
         self.margin_power = margin_power

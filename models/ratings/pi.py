@@ -8,7 +8,7 @@ from annotated_types import Ge, Gt, Le
 
 from pitchcast.models.ratings.running import Rating, RunningRating
 
-_LOG_ODDS_PER_GOAL = 0.9
+_LOG_ODDS_PER_GOAL = 0.82
 
 
 class PiRatings(RunningRating):
@@ -26,8 +26,8 @@ class PiRatings(RunningRating):
     def __init__(
         self,
         *,
-        learning_rate: Annotated[float, Gt(0), Le(1)] = 0.035,
-        carry_over: Annotated[float, Ge(0), Le(1)] = 0.7,
+        learning_rate: Annotated[float, Gt(0), Le(1)] = 0.032,
+        carry_over: Annotated[float, Ge(0), Le(1)] = 0.9,
     ) -> None:
         self.learning_rate = learning_rate
         self.carry_over = carry_over
