@@ -35,9 +35,9 @@ class TrackingSettings(Settings):
     files: dict[str, str] = Field(default_factory=dict)
     """File names or patterns in `path`, by kloppy's argument names, such as `raw_data`."""
     events: Path | None = None
-    """A CSV of events. By default, the one in `path`, if there is one."""
+    """A CSV of events. By default, the one in the folder `path`, if there is one."""
     event_axes: Literal["tracking", "attacking"] | None = None
-    """`tracking`: events share the positions' axes. `attacking`: metres from a corner, with the
+    """`tracking`: events share the positions' axes. `attacking`: 0 to 105 by 0 to 68, with the
     acting team playing left to right. The default is `attacking` for SPADL, else `tracking`."""
     unit: Unit = "m"
     """The unit of a CSV's positions. `fraction` runs from 0 to 1 and `percent` from 0 to 100."""
@@ -53,6 +53,8 @@ class TrackingSettings(Settings):
     """Gaps in a track up to this long are filled in along a straight line."""
     date: datetime.date | None = None
     """The day of the match in `team_mass.csv`. By default, the one that the files state."""
+    league: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
+    """The league's code in `team_mass.csv`. Only a run over several leagues needs it there."""
     home_team: str | None = None
     """Which team of a CSV is at home. Needed for `team_mass.csv`."""
     away_team: str | None = None

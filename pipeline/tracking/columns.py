@@ -1,0 +1,185 @@
+"""Named columns of a user's table, which may have millions of rows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.clubs import tidy_name
+from pitchcast.pipeline.report.csv_text import unescape
+from pitchcast.pipeline.sources.limits import NAME_LENGTH, Limit
+from pitchcast.pipeline.sources.numbers import BLANKS, parse_number, thousands_mark
+from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables, read_table
+
+TABLE_BYTES = Limit(1_500_000_000, "bytes in a table", "Give one match, with fewer columns.")
+TABLE_ROWS = Limit(12_000_000, "rows", "Give one match, or fewer frames a second.")
+# Beyond this, cell-by-cell reading is too slow, and no spreadsheet has touched the file anyway.
+_BULK_BYTES = 20_000_000
+_OPENING_BYTES = 100_000
+_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
+
+_NAMES = {
+    "period": "period periodid half",
+    "time": "time times timeseconds timesec seconds timestamp t",
+    "player": "player playername name",
+    "player_id": "playerid",
+    "team": "team teamname club teamid",
+    "x": "x xm posx positionx startx",
+    "y": "y ym posy positiony starty",
+    "position": "position role",
+    "in_play": "inplay ballinplay ballstate ballstatus",
+    "type": "type typename event eventtype action",
+    "result": "result resultname",
+}
+_KEYS = frozenset(key for keys in _NAMES.values() for key in keys.split())
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Text under our names, indexed by the row numbers that a spreadsheet would show."""
+
+    path: Path
+    header: list[str]
+    cells: pd.DataFrame
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.cells
+
+    def require(self, *names: str) -> None:
+        if missing := [name for name in names if name not in self]:
+            raise InputError(
+                f"{self.path} has no column for {', '.join(missing)}. It needs {', '.join(names)}, "
+                f"and its header is: {tidy_name(', '.join(self.header))[:300]}."
+            )
+
+    def refuse(self, name: str, wrong: np.ndarray | pd.Series, expected: str) -> None:
+        """Stop at the first row that is `wrong`, if there is one."""
+        if wrong.any():
+            row = self.cells.index[np.argmax(wrong)]
+            found = tidy_name(self.cells.loc[row, name])[:60]
+            raise InputError(f"{self.path}, row {row}: {name} is '{found}'. Expected {expected}.")
+
+    def names(self, name: str) -> pd.Categorical:
+        """Tidy text, empty where unknown. Spellings that differ only in case become the first."""
+        if name not in self:
+            return pd.Categorical.from_codes(np.zeros(len(self.cells), dtype=int), [""])
+        codes, texts = pd.factorize(self.cells[name])
+        self.refuse(name, (texts.str.len() > NAME_LENGTH)[codes], f"under {NAME_LENGTH} characters")
+        # Data frames write a column of numbers that has gaps as 7.0.
+        tidy = [re.sub(r"^(\d+)\.0$", r"\1", tidy_name(unescape(text))) for text in texts]
+        spellings = dict.fromkeys(BLANKS, "")
+        merged = pd.Categorical([spellings.setdefault(text.casefold(), text) for text in tidy])
+        return merged[codes]
+
+    def numbers(self, name: str) -> np.ndarray:
+        """Floats, NaN where unknown. A time may also be `mm:ss` or `h:mm:ss`."""
+        if name not in self:
+            return np.full(len(self.cells), np.nan)
+        cells = self.cells[name]
+        try:
+            values = (
+                cells.mask(cells == "").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+            )
+        except pa.ArrowInvalid:
+            codes, texts = pd.factorize(cells)
+            mark = thousands_mark(texts)
+            parsed = [
+                _seconds(text) if name == "time" and ":" in text else parse_number(text, mark)
+                for text in texts
+            ]
+            values = np.array([np.inf if value is None else value for value in parsed])[codes]
+        self.refuse(name, np.isinf(values), "seconds or mm:ss" if name == "time" else "a number")
+        return values
+
+    def choices(self, name: str, meanings: Mapping[str, object], expected: str) -> np.ndarray:
+        """What each cell means, by its `column_key`."""
+        cells = self.names(name)
+        keys = pd.Series([column_key(text) for text in cells.categories])
+        self.refuse(name, ~keys.isin(list(meanings)).to_numpy()[cells.codes], expected)
+        return keys.map(meanings).to_numpy()[cells.codes]
+
+
+def read_columns(path: Path) -> Columns:
+    TABLE_BYTES.check(path.stat().st_size, path)
+    if path.stat().st_size > _BULK_BYTES and path.suffix.lower() not in {".xlsx", ".parquet"}:
+        header, cells = _read_in_bulk(path)
+    else:
+        table = read_table(path, _KEYS.__contains__)
+        header = table.header
+        columns = {name: table.column(place) for name, place in _places(header).items()}
+        cells = pd.DataFrame(columns, index=table.row_numbers, dtype=str)
+        for row, number in zip(table.rows, table.row_numbers, strict=True):
+            if any(map(str.strip, row[len(header) :])):
+                raise InputError(
+                    f"{path}, row {number} has more cells than the header. Put quotation marks "
+                    "around any name or number that contains the separator."
+                )
+    if "player_id" in cells and "player" not in cells:
+        cells = cells.rename(columns={"player_id": "player"})
+    if "time" in cells:
+        # Files joined end to end repeat their header.
+        cells = cells[cells["time"] != header[_places(header)["time"]]]
+    return Columns(path, header, cells)
+
+
+def column_names(path: Path) -> set[str]:
+    """Which of our columns a text file has, judged from its opening."""
+    try:
+        return set(_places(_opening(path)[1].header))
+    except InputError:  # Then it is some other file that happens to share the folder.
+        return set()
+
+
+def _places(header: Sequence[str]) -> dict[str, int]:
+    keys = [column_key(name) for name in header]
+    found = {name: [key for key in known.split() if key in keys] for name, known in _NAMES.items()}
+    return {name: keys.index(matches[0]) for name, matches in found.items() if matches}
+
+
+def _opening(path: Path) -> tuple[list[bytes], TextTable]:
+    with path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES)
+    if len(opening) == _OPENING_BYTES:
+        opening = opening[: opening.rfind(b"\n")]
+    return opening.splitlines(), parse_tables(opening, str(path), _KEYS.__contains__)[0]
+
+
+def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
+    lines, opening = _opening(path)
+    if not opening.rows:
+        raise InputError(f"{path} has no rows under its header.")
+    first_row = opening.row_numbers[0]
+    wanted = {f"f{place}": name for name, place in _places(opening.header).items()}
+    header_line = next(filter(bytes.strip, reversed(lines[: first_row - 1])))
+    separator = max(",;\t|", key=lambda mark: header_line.count(mark.encode()))
+    try:
+        table = pyarrow.csv.read_csv(
+            path,
+            pyarrow.csv.ReadOptions(skip_rows=first_row - 1, autogenerate_column_names=True),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(wanted), column_types=dict.fromkeys(wanted, pa.string())
+            ),
+        )
+    except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
+        raise InputError(
+            f"{path}: {tidy_name(str(error))[:300]}. A file this large must be UTF-8, with the "
+            "same number of cells in every row."
+        ) from error
+    TABLE_ROWS.check(table.num_rows, path)
+    cells = pd.DataFrame({name: table[key].to_pandas().str.strip() for key, name in wanted.items()})
+    cells.index += first_row
+    return opening.header, cells[(cells != "").any(axis=1)]
+
+
+def _seconds(text: str) -> float | None:
+    clock = _CLOCK.fullmatch(text)
+    if not clock:
+        return None
+    return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
