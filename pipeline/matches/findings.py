@@ -1,7 +1,7 @@
 """What reading changed, and what it could not accept. Both are gathered in one pass."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -34,6 +34,7 @@ class Findings:
         """For each file, what it calls our columns."""
         self._notes: dict[tuple[Action, str], Note] = {}
         self._problems: dict[str, list[str]] = defaultdict(list)
+        self._problem_counts: Counter[str] = Counter()
 
     @property
     def notes(self) -> list[Note]:
@@ -60,17 +61,23 @@ class Findings:
     def place(self, file: str, row: int, column: str) -> str:
         return f"{file}, row {row}, column '{self.headers.get(file, {}).get(column, column)}'"
 
-    def problem(self, explanation: str, cases: Sequence[str] | None = None) -> None:
-        """Record a failure: on its own, or for each of `cases` if there are any."""
-        if cases is None or cases:
-            self._problems[explanation].extend(cases or ())
+    def problem(self, explanation: str, cases: Iterable[str]) -> None:
+        """Record that `explanation` applies to each of `cases`, if there are any."""
+        for case in cases:
+            self._problem_counts[explanation] += 1
+            if len(self._problems[explanation]) < _EXAMPLES:
+                self._problems[explanation].append(case)
+
+    def refuse(self, message: str) -> None:
+        """Record a problem with a whole file."""
+        self._problems[message] = []
 
     def raise_problems(self) -> None:
         lines = []
         for explanation, cases in islice(self._problems.items(), _PROBLEM_KINDS):
-            lines += [explanation, *(f"  {case}" for case in cases[:_EXAMPLES])]
-            if len(cases) > _EXAMPLES:
-                lines.append(f"  and {len(cases) - _EXAMPLES:,} more")
+            lines += [explanation, *(f"  {case}" for case in cases)]
+            if unshown := self._problem_counts[explanation] - len(cases):
+                lines.append(f"  and {unshown:,} more")
         if len(self._problems) > _PROBLEM_KINDS:
             lines.append(f"There are {len(self._problems) - _PROBLEM_KINDS:,} more problems.")
         if lines:

@@ -15,7 +15,7 @@ from pitchcast.pipeline.matches.leagues import describe
 
 _PAIRING = ["league", "season", "home_team", "away_team"]
 _SAME_MATCH_DAYS = 3
-_REPEATS_SHARE = 0.05
+_REPEATS_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,23 +40,32 @@ def identify_matches(rows: pd.DataFrame) -> np.ndarray:
             "day": rows["date"].to_numpy("datetime64[D]").astype(int),
             "score": rows["home_goals"] * 1000 + rows["away_goals"],
             "league": rows["league"],
+            "part": rows.groupby(["source", "league", "season"]).ngroup(),
         }
     )
-    coverage = listed["day"].groupby([rows["source"], rows["league"], rows["season"]])
+    coverage = listed.groupby("part")["day"]
     listed["first_day"], listed["last_day"] = coverage.transform("min"), coverage.transform("max")
     listed = listed.sort_values(["pairing", "source", "day"], kind="stable")
 
     # In one file, rows on the same or adjoining days are one meeting, listed twice.
     steps = listed[["pairing", "source", "day"]].diff()
     same_file = (steps["pairing"] == 0) & (steps["source"] == 0)
-    opens = ~(same_file & (steps["day"] <= 1))
+    again = same_file & (steps["day"] > 1)
+    known_to_repeat = listed["league"].map(
+        {league: describe(league).repeats for league in rows["league"].unique()}
+    )
+    # A few repeats are slips or play-offs. More than that are the league's format.
+    by_part = again.groupby(listed["part"])
+    habitual = (by_part.transform("mean") > _REPEATS_SHARE) & (by_part.transform("sum") > 2)
+    repeats = known_to_repeat | habitual.groupby(listed["league"]).transform("any")
+    # So is a second result amid a double round robin. After it, that would be a play-off.
+    round_robin_ends = listed["day"].where(~same_file).groupby(listed["part"]).transform("max")
+    both_played = listed["score"].notna() & listed["score"].shift().notna()
+    again &= repeats | ~both_played | (listed["day"] >= round_robin_ends)
+
+    opens = ~same_file | again
     listed["number"] = opens.cumsum()
-    again = same_file & opens
-    repeats = {
-        league: describe(league).repeats or share > _REPEATS_SHARE
-        for league, share in again.groupby(listed["league"]).mean().items()
-    }
-    may_repeat = again.groupby(listed["pairing"]).transform("any") | listed["league"].map(repeats)
+    may_repeat = repeats | again.groupby(listed["pairing"]).transform("any")
     by_pairing = listed.groupby("pairing")
     match = listed["number"].where(may_repeat, by_pairing["number"].transform("min"))
 

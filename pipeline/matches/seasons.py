@@ -87,8 +87,8 @@ def _plays_through_summer(dates: pd.Series) -> bool:
 def _start_years(dates: np.ndarray, first_month: int) -> np.ndarray:
     """A season starts after the first long break that reaches `first_month` or soon follows.
 
-    So July's matches end the old season in 2020, when the break came after them, and begin the
-    new one in other years.
+    So July's matches end the old season when the break comes after them, and begin the new one
+    when it comes before.
     """
     days = np.unique(dates)
     resumptions = np.flatnonzero(np.diff(days) >= _SHORTEST_BREAK) + 1
@@ -96,6 +96,7 @@ def _start_years(dates: np.ndarray, first_month: int) -> np.ndarray:
     resumed = np.concatenate([days[:1], days[resumptions], [np.datetime64("9999-01-01")]])
     years = np.arange(days[0].item().year - 1, days[-1].item().year + 1)
     usual = np.array([f"{year}-{first_month:02}-01" for year in years], dtype="datetime64[D]")
+    usual[usual == np.datetime64("2020-07-01")] += 31  # The pandemic's late summer.
     after = np.searchsorted(resumed, usual)
     starts = np.where(
         stopped[after] < usual + _LONGEST_OVERRUN, np.maximum(usual, stopped[after] + 1), usual

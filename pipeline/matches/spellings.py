@@ -10,6 +10,7 @@ import pandas as pd
 
 from pitchcast.pipeline.matches.clubs import canonical_club, club_key
 from pitchcast.pipeline.matches.findings import Findings
+from pitchcast.pipeline.matches.leagues import describe
 
 _CLUBS = ["home_team", "away_team"]
 
@@ -47,6 +48,10 @@ def check_schedule(matches: pd.DataFrame, findings: Findings) -> None:
         for rare, usual in _sharing_a_schedule(games)
     ]
     findings.note("warning", "names that share one schedule, and may be one club", suspects)
+    again = matches[matches.duplicated(["league", "season", *_CLUBS])]
+    for league, repeated in again.groupby("league"):
+        if len(repeated) <= 2 and not describe(str(league)).repeats:
+            findings.note_rows("warning", "pairings that are played twice in a season", repeated)
 
 
 def _alias(spelling: str, club: str) -> str:

@@ -40,11 +40,18 @@ def overview(matches: pd.DataFrame) -> pd.DataFrame:
 
 def notes_table(notes: Sequence[Note]) -> pd.DataFrame:
     return pd.DataFrame(
-        [(note.action, note.reason, note.count, "; ".join(cases(note))) for note in notes],
+        [(note.action, note.reason, note.count, "; ".join(_cases(note))) for note in notes],
         columns=["action", "what", "count", "cases"],
     )
 
 
-def cases(note: Note) -> Sequence[str]:
+def describe_note(note: Note) -> str:
+    shown = _cases(note)
+    more = ["..."] if note.count > len(shown) else []
+    heading = f"{note.action.capitalize()}: {note.reason} ({note.count:,})"
+    return "\n  ".join([heading, *shown, *more])
+
+
+def _cases(note: Note) -> Sequence[str]:
     """The cases worth showing. Joins are routine and many, so a few stand for all."""
-    return note.examples[:3] if note.action == "merged" else note.examples
+    return note.examples[:3] if note.action in ("merged", "ignored") else note.examples

@@ -37,7 +37,7 @@ def read_matches(
     from pitchcast.pipeline.sources.assembly import assemble
     from pitchcast.pipeline.sources.files import file_documents
 
-    files = list(map(fspath, [paths] if isinstance(paths, str | PathLike) else paths))
+    files = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     if not files:
         raise InputError("No files were given to read matches from.")
     settings = MatchesSettings.checked(

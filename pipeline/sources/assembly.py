@@ -1,6 +1,7 @@
 """From documents to the match table: read, respell, check, join."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import date
 from hashlib import sha256
 from typing import NamedTuple
@@ -34,6 +35,7 @@ _QUOTES = (
 )
 # These sites give the local match day. Scrapes often hold UTC, or a date that was later changed.
 _DATE_RANKS = {Layout.FOOTBALL_DATA: 0, Layout.PREMIERLEAGUE: 1}
+_FILES_WORTH_A_BAR = 100
 
 
 class Reading(NamedTuple):
@@ -78,12 +80,15 @@ def _read_all(
     """Sheets in order of precedence, which depends on their content alone."""
     sheets: list[Sheet] = []
     count = 0
-    with progress("Reading matches", len(documents)) as advance:
+    many = len(documents) >= _FILES_WORTH_A_BAR
+    with (
+        progress("Reading files", len(documents)) if many else nullcontext(lambda: None) as advance
+    ):
         for document in sorted(documents, key=lambda one: (sha256(one.content).digest(), one.name)):
             try:
                 read = read_sheets(document, settings, findings)
             except InputError as error:
-                findings.problem(str(error))
+                findings.refuse(str(error))
             else:
                 sheets += read
                 count += sum(map(len, read))
@@ -130,12 +135,17 @@ def _check_club_count(rows: pd.DataFrame) -> None:
 
 
 def _in_countries(rows: pd.DataFrame, leagues: Sequence[str], findings: Findings) -> pd.DataFrame:
+    # The config writes the league that a file calls `Sunday League` as SUNDAYLEAGUE.
+    codes = {name: column_key(name).upper() for name in rows["league"].unique()}
+    chosen = {name: code for name, code in codes.items() if code in leagues and code != name}
+    rows = rows.assign(league=rows["league"].replace(chosen))
     found = sorted(rows["league"].unique())
     if absent := [league for league in leagues if league not in found]:
         findings.raise_problems()
         raise InputError(
             f"The data hold no matches of league {', '.join(absent)}, only of "
-            f"{', '.join(found[:40])}. Choose one with --set league={found[0]}, or add files."
+            f"{', '.join(found[:40])}. Add files, or choose one with "
+            f"--set league={codes.get(found[0], found[0])}"
         )
     kept = rows["league"].isin([division for league in leagues for division in pyramid(league)])
     others = rows.loc[~kept, "league"]

@@ -4,11 +4,10 @@ Columns here are plain arrays: a data frame for each of hundreds of files would 
 reading them does.
 """
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import chain, compress
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -16,19 +15,19 @@ from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.matches.findings import Findings, quoted
 from pitchcast.pipeline.matches.leagues import LEAGUES, league_code
-from pitchcast.pipeline.matches.schema import GOALS, KEYS
+from pitchcast.pipeline.matches.schema import GOALS
 from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.layouts import (
-    OUTSIDE_FORECAST,
     Columns,
     Layout,
     find_columns,
     is_known,
 )
-from pitchcast.pipeline.sources.numbers import BLANKS, parse_numbers, thousands_mark
+from pitchcast.pipeline.sources.measurements import read_quotes, read_statistics
+from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
 from pitchcast.pipeline.sources.settings import DateOrder, MatchesSettings
 from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables
@@ -78,18 +77,17 @@ class _TableReader:
         self.findings = findings
         self.table = self._match_rows(table)
         self.usable = np.ones(len(self.table.rows), dtype=bool)
-        self.places = columns.named | columns.extra
-        findings.headers[table.name] = {
-            column: table.header[self.places[source]]
-            for column, source in (
-                dict.fromkeys(GOALS, "score") | {c: c for c in self.places}
-            ).items()
-            if source in self.places
-        }
+        self.places = columns.named
+        places = columns.named | columns.extra
+        if "score" in places:
+            places |= dict.fromkeys(GOALS, places["score"])
+        findings.headers[table.name] = {name: table.header[at] for name, at in places.items()}
 
     def read(self, document: Document, settings: MatchesSettings) -> Sheet:
         self._check_header()
-        values = self._clubs() | self._goals() | self._statistics() | self._quotes()
+        values = self._clubs() | self._goals()
+        values |= read_statistics(self.table, self.columns, self.findings)
+        values |= read_quotes(self.table, self.columns, self.findings)
         layout = self.columns.layout if document.layout is None else document.layout
         # The sites always put the day first.
         order = settings.date_order or (None if layout is Layout.OURS else "day_first")
@@ -143,7 +141,7 @@ class _TableReader:
         for place, name in unused.items():
             twin = first.get(column_key(name))
             if twin is not None and table.column(twin) != table.column(place):
-                self.findings.problem(
+                self.findings.refuse(
                     f"{table.name} has two columns called {quoted(name)}. Rename or remove one."
                 )
         if self.columns.layout is Layout.OURS:
@@ -155,19 +153,9 @@ class _TableReader:
             return [default] * len(self.table.rows)
         return self.table.column(self.places[column])
 
-    def _cases(self, place: int, positions: Iterable[int]) -> list[str]:
-        table, cases = self.table, []
-        for position in positions:
-            cell = "".join(table.rows[position][place : place + 1])
-            cases.append(
-                f"{table.name}, row {table.row_numbers[position]}, "
-                f"column {quoted(table.header[place])}: {quoted(cell)}"
-            )
-        return cases
-
     def _reject(self, column: str, positions: Sequence[int], explanation: str) -> None:
         self.usable[list(positions)] = False
-        self.findings.problem(explanation, self._cases(self.places[column], positions))
+        self.findings.problem(explanation, self.table.cite(self.places[column], positions))
 
     def _clubs(self) -> dict[str, np.ndarray]:
         clubs = {}
@@ -219,14 +207,14 @@ class _TableReader:
         try:
             dates = parse_dates(cells, order=order)
         except UnclearDatesError as error:
-            [case] = self._cases(self.places["date"], [error.position])
-            self.findings.problem(f"{case} {error}")
+            [case] = self.table.cite(self.places["date"], [error.position])
+            self.findings.refuse(f"{case} {error}")
             self.usable[:] = False
             return np.full(len(cells), "NaT", dtype="datetime64[D]")
         undated = np.flatnonzero(np.isnat(dates)).tolist()
         pending = [at for at in undated if cells[at].casefold() in _NO_DATE and not played[at]]
         self.usable[pending] = False
-        cases = self._cases(self.places["date"], pending)
+        cases = self.table.cite(self.places["date"], pending)
         self.findings.note("dropped", "fixtures with no date yet", cases)
         unreadable = sorted(set(undated) - set(pending))
         self._reject("date", unreadable, "This is not a date. Write dates as 2024-01-25.")
@@ -238,67 +226,8 @@ class _TableReader:
             days = dates.astype(float)
             astray = self.usable & (abs(days - np.median(days[self.usable])) > 360)
             self.usable[astray] = False
-            cases = self._cases(self.places["date"], np.flatnonzero(astray))
+            cases = self.table.cite(self.places["date"], np.flatnonzero(astray))
             self.findings.note("dropped", "fixtures dated a year or more from the rest", cases)
-
-    @cached_property
-    def _thousands(self) -> str:
-        return thousands_mark(chain.from_iterable(self.table.rows[:200]))
-
-    def _statistics(self) -> dict[str, np.ndarray]:
-        parsed = {}
-        for column, place in self.places.items():
-            if column not in (*KEYS, *GOALS, "score"):
-                # These never reach a thousand, so 1,166 is a decimal.
-                small = re.fullmatch("(home|away)_(xg|possession)", column)
-                cells = self.table.column(place)
-                parsed[column] = parse_numbers(cells, thousands="" if small else self._thousands)
-        wordy = {
-            column[len("home_") :]
-            for column, (values, unreadable) in parsed.items()
-            if column in self.columns.extra and len(unreadable) > np.isfinite(values).sum()
-        }
-        statistics = {}
-        for column, (values, unreadable) in parsed.items():
-            if column[len("home_") :] in wordy:
-                case = f"{quoted(column)} in {self.table.name}"
-                self.findings.note("ignored", "columns that do not hold numbers", [case])
-            else:
-                self._note_unreadable(self.places[column], unreadable)
-                statistics[column] = values
-        return statistics
-
-    def _note_unreadable(self, place: int, positions: Sequence[int]) -> None:
-        self.findings.note("blanked", "values that are not numbers", self._cases(place, positions))
-
-    def _quotes(self) -> dict[str, np.ndarray]:
-        """Each row's prices from the first bookmaker that gives all of them."""
-        quotes: dict[str, np.ndarray] = {}
-        for columns, options in self.columns.quotes.items():
-            chosen = np.full((len(self.usable), len(columns)), np.nan)
-            for places in options:
-                wanted = np.isnan(chosen[:, 0])
-                if not wanted.any():
-                    break
-                parsed = [parse_numbers(self.table.column(place)) for place in places]
-                for place, (_, unreadable) in zip(places, parsed, strict=True):
-                    self._note_unreadable(place, [at for at in unreadable if wanted[at]])
-                offered = np.column_stack([values for values, _ in parsed])
-                valid, reason = _valid_quotes(columns, offered)
-                broken = np.flatnonzero(wanted & ~valid & np.isfinite(offered).any(axis=1))
-                self.findings.note("blanked", reason, self._cases(places[0], broken.tolist()))
-                chosen[wanted & valid] = offered[wanted & valid]
-            quotes |= dict(zip(columns, chosen.T, strict=True))
-        return quotes
-
-
-def _valid_quotes(columns: Sequence[str], offered: np.ndarray) -> tuple[np.ndarray, str]:
-    """Which rows can be used, and what is wrong with the rest. Percentages become fractions."""
-    if list(columns) != OUTSIDE_FORECAST:
-        return (offered > 1).all(axis=1), "sets of prices with a gap, or a price of 1 or less"
-    offered[np.isclose(offered.sum(axis=1), 100, atol=2)] /= 100
-    valid = (offered >= 0).all(axis=1) & np.isclose(offered.sum(axis=1), 1, atol=0.02)
-    return valid, "probabilities that do not add up to 1"
 
 
 @lru_cache(maxsize=65_536)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.findings import Note
-from pitchcast.pipeline.matches.summary import notes_table, overview
+from pitchcast.pipeline.matches.summary import describe_note, notes_table, overview
 from pitchcast.pipeline.report.content import Section, Table
 from pitchcast.pipeline.sources.assembly import assemble
 from pitchcast.pipeline.sources.collection import collect
@@ -43,7 +43,7 @@ def get_matches(run: "Run") -> pd.DataFrame:
 def _warn(notes: Sequence[Note]) -> None:
     for note in notes:
         if note.action == "warning":
-            logger.warning("%s", "\n  ".join([f"There are {note.reason}:", *note.examples]))
+            logger.warning("%s", describe_note(note))
 
 
 def _section(matches: pd.DataFrame, notes: Sequence[Note], origin: str) -> Section:

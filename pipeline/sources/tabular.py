@@ -19,6 +19,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.findings import quoted
 from pitchcast.pipeline.sources import limits
 
 Recogniser = Callable[[str], bool]
@@ -41,6 +42,15 @@ class TextTable:
 
     def column(self, position: int) -> list[str]:
         return [row[position].strip() if position < len(row) else "" for row in self.rows]
+
+    def cite(self, position: int, rows: Iterable[int]) -> Iterator[str]:
+        """Where the cells of a column are and what they hold, for a message."""
+        for row in rows:
+            cell = "".join(self.rows[row][position : position + 1])
+            yield (
+                f"{self.name}, row {self.row_numbers[row]}, "
+                f"column {quoted(self.header[position])}: {quoted(cell)}"
+            )
 
 
 @lru_cache(maxsize=65_536)

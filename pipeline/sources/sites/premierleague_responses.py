@@ -203,7 +203,7 @@ def _statistics(sides: dict[str, dict[str, Any]], *, api: int) -> Statistics:
         recorded = _KEYS["passes"][api] in sent
         for name, keys in _KEYS.items():
             value = sent.get(keys[api], 0 if recorded and name not in _NEVER_ZERO else None)
-            if type(value) in (int, float):
+            if isinstance(value, int | float):
                 statistics[f"{side}_{name}"] = value
     return statistics
 

@@ -1,0 +1,146 @@
+"""The commands that get and check matches without forecasting."""
+
+import logging
+import sys
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pitchcast.pipeline.cli.commands import Offline, Set
+from pitchcast.pipeline.cli.terminal import say, show_table
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.config.schema import Config
+    from pitchcast.pipeline.sources.assembly import Reading
+
+logger = logging.getLogger(__name__)
+
+Csv = Annotated[bool, typer.Option("--csv", help="Print the match table instead of a summary.")]
+Seasons = Annotated[
+    str | None, typer.Option(metavar="SPAN", help="Such as 2018/19, 2006/07..2018/19 or 2020/21..")
+]
+ConfigName = Annotated[
+    str | None,
+    typer.Option("--config", metavar="CONFIG", help="Start from this config's league and matches."),
+]
+
+
+def matches(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders or quoted patterns.")
+    ],
+    csv: Csv = False,
+    league: Annotated[
+        str | None, typer.Option(metavar="CODE", help="For files that name none; by default E0.")
+    ] = None,
+    seasons: Seasons = None,
+    config: ConfigName = None,
+    overrides: Set = None,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d"],
+            metavar="DATE",
+            help="Matches with no score are fixtures from this day on; by default today.",
+        ),
+    ] = None,
+) -> None:
+    """Read, check and join match files."""
+    from pitchcast.pipeline.sources.assembly import assemble
+    from pitchcast.pipeline.sources.files import file_documents
+
+    loaded = _configure(config, overrides, {"league": league, "matches.seasons": seasons})
+    settings = loaded.matches.model_copy(update={"files": paths})
+    documents = file_documents(paths, loaded.leagues[0])
+    _show(assemble(documents, settings, today=as_of.date() if as_of else date.today()), csv=csv)
+
+
+def fetch(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE]...", help="premierleague, fixturedownload or football-data."
+        ),
+    ] = None,
+    league: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="By default E0. Repeatable.")
+    ] = None,
+    seasons: Seasons = None,
+    club: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this club's page of fixturedownload.")
+    ] = None,
+    neighbours: Annotated[
+        bool, typer.Option("--neighbours", help="Also the divisions above and below.")
+    ] = False,
+    fixtures: Annotated[
+        bool, typer.Option("--fixtures", help="Also football-data's next fixtures, with odds.")
+    ] = False,
+    csv: Csv = False,
+    config: ConfigName = None,
+    overrides: Set = None,
+    offline: Offline = False,
+) -> None:
+    """Download matches into the store. By default, the last ten seasons."""
+    from pitchcast.pipeline.errors import InputError
+    from pitchcast.pipeline.sources.assembly import Reading, assemble
+    from pitchcast.pipeline.sources.collection import collect
+    from pitchcast.pipeline.sources.sites.store import store_folder
+
+    if not sources and not config:
+        raise InputError(
+            "Name a source (premierleague, fixturedownload or football-data), or give --config."
+        )
+    options = {
+        "league": league,
+        "matches.source": sources,
+        "matches.seasons": seasons,
+        "matches.fixturedownload_club": club,
+        "matches.neighbours": neighbours,
+        "matches.fixtures": fixtures,
+        "matches.offline": offline,
+    }
+    loaded, today = _configure(config, overrides, options), date.today()
+    settings = loaded.matches.model_copy(update={"files": []} if sources else {})
+    collection = collect(settings, loaded.leagues, today)
+    table, notes = assemble(collection.documents, settings, today=today, leagues=loaded.leagues)
+    _show(Reading(table, [*collection.notes, *notes]), csv=csv)
+    logger.info("The store is %s", store_folder())
+
+
+def _configure(name: str | None, overrides: list[str] | None, options: dict) -> "Config":
+    """The named config, or else the defaults, under the options that were given."""
+    import json
+
+    from pitchcast.pipeline.config.loading import load_config
+
+    defaults = [] if name else ["matches=null", "league=null"]
+    given = [
+        f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in options.items() if value
+    ]
+    return load_config(
+        name or "quickstart", overrides=[*defaults, *given, *(overrides or ())]
+    ).config
+
+
+def _show(reading: "Reading", *, csv: bool) -> None:
+    from pitchcast.pipeline.matches.summary import describe_note, overview
+    from pitchcast.pipeline.report.content import Table
+    from pitchcast.pipeline.report.csv_text import to_csv
+
+    table, notes = reading
+    if csv:
+        # As bytes, so that the file is UTF-8 whatever the console is.
+        whole_numbers = table.convert_dtypes(convert_string=False, convert_floating=False)
+        sys.stdout.buffer.write(to_csv(whole_numbers).encode())
+        sys.stdout.buffer.flush()
+        for note in notes:
+            logger.info("%s", describe_note(note))
+        return
+    title = f"{len(table):,} match{'' if len(table) == 1 else 'es'}"
+    if len(table):
+        show_table(Table("matches", title, overview(table)))
+    else:
+        say(title)
+    for note in notes:
+        say(f"\n{describe_note(note)}")

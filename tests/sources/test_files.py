@@ -1,0 +1,314 @@
+import csv
+import io
+import re
+import zipfile
+from contextlib import suppress
+from datetime import date
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.schema import CLOSING_ODDS, GOALS, KEYS, ODDS, TOTALS_ODDS
+from pitchcast.pipeline.sources import limits, read_matches
+from pitchcast.pipeline.sources.tabular import read_table
+from support.sites import fixturedownload_table, football_data_csv
+
+HEADER = "date,home_team,away_team,home_goals,away_goals"
+CLEAN = f"""{HEADER},home_possession,away_possession,home_touches,away_touches,home_xg,away_xg
+2019-08-03,Málaga,Köln,2,1,65.5,34.5,1034,512,1.166,0.4
+2019-08-17,Köln,Nîmes,0,0,50,50,600,610,0.25,1.5
+2019-09-01,Nîmes,Málaga,1,3,41,59,550,700,,
+"""
+
+
+def dated(form):
+    return re.sub(r"\d{4}-\d\d-\d\d", lambda day: f'"{date.fromisoformat(day[0]):{form}}"', CLEAN)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_matches(path, **options)
+
+    return read
+
+
+SAVED = {
+    "semicolons and decimal commas": CLEAN.replace(",", ";")
+    .replace(".", ",")
+    .replace("1034", "1.034"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "thousands": CLEAN.replace("1034", '"1,034"'),
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "titles and notes": f"sep=,\nMy results, by date\n\n{CLEAN}\nSource: me\nTotal,,,3,4\n",
+    "blank rows": CLEAN.replace("\n", "\n,,,\n\n"),
+    "header case": CLEAN.replace("home_", "HOME ").replace("away_", "Away-"),
+    "padding": CLEAN.replace(",", " , "),
+    "percent": CLEAN.replace("65.5,34.5", "65.5%,34.5 %"),
+    "fractions": CLEAN.replace("65.5,34.5", "0.655,0.345"),
+    "float goals": CLEAN.replace(",2,1,", ",2.0,1.0,"),
+    "NA": CLEAN.replace(",,", ",NA,#N/A"),
+    "short and long rows": CLEAN.replace(",,", "").replace("0.4", "0.4,,,"),
+    "pasted twice": CLEAN + CLEAN,
+    **{
+        form: dated(form)
+        for form in (
+            *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%Y%m%d", "%d-%b-%y"),
+            *("%a %d %b %Y", "%B %d, %Y", "%Y-%m-%dT19:00:00Z", "%m/%d/%Y 3:00 PM"),
+        )
+    },
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, way):
+    clean = read(CLEAN).matches
+    assert clean.loc[0, ["home_team", "home_touches", "home_xg"]].tolist() == [
+        "Málaga",
+        1034,
+        1.166,
+    ]
+    pd.testing.assert_frame_equal(read(SAVED[way]).matches, clean)
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+def test_the_match_table_reads_back_from_each_format(league, tmp_path, kind):
+    path = tmp_path / f"matches.{kind}"
+    getattr(league, {"xlsx": "to_excel"}.get(kind, f"to_{kind}"))(path)
+    pd.testing.assert_frame_equal(read_matches(tmp_path).matches, league, check_like=True)
+
+
+def test_every_sheet_of_matches_is_read(league, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"About": ["My results"]}).to_excel(book, sheet_name="About")
+        for season, matches in league[KEYS + GOALS].groupby("season"):
+            matches.to_excel(book, sheet_name=season[:4], startrow=2, startcol=1, index=False)
+    matches, notes = read_matches(tmp_path / "book.xlsx")
+    assert matches.equals(league[KEYS + GOALS])
+    assert "sheet 'About'" in notes[0].examples[0]
+
+
+def test_the_sites_layouts_are_recognised(read, league):
+    table = fixturedownload_table(league)
+    for content in (football_data_csv(league), table.to_csv(), table.to_html()):
+        assert read(content).matches[KEYS + GOALS].equals(league[KEYS + GOALS])
+
+
+def test_prices_come_as_a_set_from_the_best_bookmaker_that_has_them(read):
+    matches, _ = read(
+        "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,WHH,WHD,WHA,B365H,B365D,B365A,BbAvH,BbAvD,BbAvA,"
+        "PSCH,PSCD,PSCA,AvgCH,AvgCD,AvgCA,BbAv>2.5,BbAv<2.5,VCH,VCD,VCA\n"
+        "E0,01/08/15,A,B,1,0,4,4,4,3,3,3,2,2,2,6,6,6,5,5,5,1.8,2.1,9,9,9\n"
+        "E0,02/08/15,C,D,1,0,4,4,4,3,3,3,2,,2,6,6,6,5,0,5,,,9,9,9\n"
+        "E0,03/08/15,E,F,1,0,4,4,4,,,,,,,,,,,,,,,9,9,9\n"
+    )
+    assert matches[ODDS].to_numpy().tolist() == [[2] * 3, [3] * 3, [4] * 3]
+    assert matches[CLOSING_ODDS].fillna(0).to_numpy().tolist() == [[5] * 3, [6] * 3, [0] * 3]
+    assert matches.loc[0, TOTALS_ODDS].tolist() == [1.8, 2.1]
+
+
+def test_columns_maps_any_other_header(read):
+    content = "Tag;Heim;Gast;Ergebnis;Date\n17.08.2019;A;B;2:1 (0:0);saved in May\n"
+    with pytest.raises(InputError, match=r"no column for home_team, away_team.*'Heim'.*columns"):
+        read(content)
+    columns = {"date": "Tag", "home_team": "Heim", "away_team": "gast", "score": "Ergebnis"}
+    assert read(content, columns=columns).matches.loc[0, GOALS].tolist() == [2, 1]
+    with pytest.raises(InputError, match="our name first"):
+        read(content, columns={"Heim": "home_team"})
+
+
+def test_own_statistics_and_outside_forecasts_are_kept(read):
+    matches, notes = read(
+        f"{HEADER},Home Big Chances,Away Big Chances,home_coach,away_coach,p_home,p_draw,p_away\n"
+        "2019-08-17,A,B,1,0,-3,2,Ann,Bo,50%,30%,20%\n"
+    )
+    assert matches.iloc[0, 7:].to_dict() == {
+        **{"home_big_chances": -3, "away_big_chances": 2},
+        **{"p_home": 0.5, "p_draw": 0.3, "p_away": 0.2},
+    }
+    assert notes[0].count == 2
+
+
+@pytest.mark.parametrize(
+    ("days", "reason"),
+    [
+        (["01/02/2020", "03/02/2020"], "row 2.*matches.date_order"),
+        (["13/02/2020", "14/02/2020", "02/15/2020"], "row 4.*the other way round"),
+        (["19-08-10", "19-08-17", "19-08-24"], "may begin with the year"),
+        ([*(f"2020-0{month}-02" for month in range(1, 6)), "13/02/2020"], "swapped"),
+        (["31/02/2020"], "not a date"),
+        (["Aug 2020"], "not a date"),
+    ],
+)
+def test_dates_are_never_guessed(read, days, reason):
+    with pytest.raises(InputError, match=reason):
+        read("\n".join([HEADER, *(f"{day},A{at},B{at},1,0" for at, day in enumerate(days))]))
+
+
+@pytest.mark.parametrize(("order", "month"), [("day_first", 2), ("month_first", 1)])
+def test_date_order_settles_an_unclear_file(read, order, month):
+    assert read(f"{HEADER}\n01/02/2020,A,B,1,0", date_order=order).matches.date[0].month == month
+
+
+def test_all_errors_are_named_in_one_pass(tmp_path):
+    rows = [
+        "A,B,-1,0",
+        "C,D,1,0.5",
+        "Spurs,Tottenham,1,0",
+        "E,F,1,0",
+        "E,F,2,0",
+        "G,H,1,",
+        "I,,1,1",
+    ]
+    (tmp_path / "a.csv").write_text("\n".join([HEADER, *(f"2019-08-17,{row}" for row in rows)]))
+    (tmp_path / "b.csv").write_text("Date,Home,Away,Result\n2019-08-17,K,L,04-Jan\n")
+    (tmp_path / "c.csv").write_text("")
+    with pytest.raises(InputError) as error:
+        read_matches(tmp_path)
+    for part in (
+        "a.csv, row 2, column 'home_goals': '-1'",
+        "a.csv, row 3, column 'away_goals': '0.5'",
+        "a.csv, row 4, column 'away_team'",
+        "a.csv, row 6, column 'home_goals' has 2",
+        "a.csv, row 7, column 'away_goals'",
+        "a.csv, row 8, column 'away_team'",
+        "b.csv, row 2, column 'Result': '04-Jan'",
+        "spreadsheet has turned",
+        "c.csv is empty",
+    ):
+        assert part in str(error.value)
+
+
+@pytest.mark.parametrize("score", ["Jan-00", "04/01/2019", "2019-01-04 00:00:00", "43469", "04:01"])
+def test_a_score_that_became_a_date_is_an_error(read, score):
+    with pytest.raises(InputError, match="spreadsheet"):
+        read(f"date,home,away,score\n2019-08-17,A,B,{score}\n")
+
+
+def test_only_a_coming_match_without_a_score_is_a_fixture(read):
+    content = f"{HEADER}\n2019-08-16,A,B,,\n2019-08-17,C,D,,\nTBC,E,F,,\n"
+    matches, notes = read(content, today=date(2019, 8, 17))
+    assert matches["home_team"].tolist() == ["C"]
+    assert [(note.action, note.count) for note in notes] == [("dropped", 1)] * 2
+    assert read(content).matches.empty
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (HEADER, "a header but no matches"),
+        (f'{HEADER}\n2019-08-17,"A,B,1,0\n2019-08-18,C,D,1,0\n', "row 2.*quotation mark"),
+        (f"{HEADER},Home Goals\n2019-08-17,A,B,1,0,2\n", "two columns called"),
+        ("<html><p>Not found", "web page"),
+        (b"PK\x03\x04 broken", "xlsx"),
+        (b"PAR1 broken", "Parquet"),
+        (bytes(range(256)), "not text"),
+        ("[" * 100_000, "not valid JSON"),
+        (f"{HEADER}\n2019-08-17,{'A' * 101},B,1,0\n", "100 characters"),
+        (HEADER + "\n" * 2_000_001, "2,000,000 rows"),
+        (HEADER + ",x" * 2000, "2,000 columns"),
+        (HEADER + "," * 30_000_001, "30,000,000 cells"),
+        ("<table>" + "<tr>" * 200_000, "200,000 HTML tags"),
+        (HEADER + "".join(f"\n2019-08-17,A{at},B{at},1,0" for at in range(501)), "1,000 clubs"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_an_unusable_file_is_refused_with_the_reason(read, content, reason):
+    with pytest.raises(InputError, match=reason):
+        read(content)
+
+
+def test_a_workbook_is_refused_by_its_unpacked_size(read, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.Limit(1000, "bytes once unpacked"))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", " " * 1001)
+    with pytest.raises(InputError, match="1,000 bytes once unpacked"):
+        read(packed.getvalue())
+
+
+def test_folders_and_patterns_give_each_file_once(tmp_path):
+    folder = tmp_path / "[old]" / "2019"
+    folder.mkdir(parents=True)
+    (folder / "a.csv").write_text(CLEAN, encoding="utf-8")
+    for clutter in ("notes.txt", "~$a.xlsx", "._a.csv"):
+        (folder / clutter).write_text("clutter")
+    matches, notes = read_matches([tmp_path, folder / "a.csv", tmp_path / "**" / "a.csv"])
+    assert (len(matches), notes) == (3, [])
+    with pytest.raises(InputError, match=r"b\*\.csv is not a file"):
+        read_matches(tmp_path / "b*.csv")
+
+
+def test_hostile_names_stay_text_and_our_csv_reads_back(pitchcast, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(
+        f"{HEADER},home_edge,away_edge\n2019-08-17,=1+1,<script>,1,0,-2,2\n"
+        "2019-08-18,[red]A\x1b[2J,@x,1,0,0,0\n2019-08-18,[red]A\x1b[2J,@x,1,0,0,0\n"
+    )
+    summary, printed = pitchcast("matches", path), pitchcast("matches", path, "--csv")
+    assert "[red]A" in summary.out and "\x1b" not in summary.out + printed.out + printed.err
+    assert "'=1+1,<script>,1,0,-2,2" in printed.out
+    original = read_matches(path).matches
+    path.write_text(printed.out)
+    assert read_matches(path).matches.equals(original)
+    assert original["home_team"][0] == "=1+1"
+
+
+def test_any_table_can_be_read_as_text(tmp_path):
+    (tmp_path / "wins.csv").write_text("Wins, by club\n\nClub;Wins\nA;1,5\n;\nB\n")
+    table = read_table(tmp_path / "wins.csv", {"club", "wins"}.__contains__)
+    assert (table.header, table.column(1), table.row_numbers) == (
+        ["Club", "Wins"],
+        ["1,5", ""],
+        [4, 6],
+    )
+
+
+ODD_CELLS = st.text(max_size=8) | st.sampled_from(
+    [
+        *("", "-", "1e99", "-0", "²", "٣", "9" * 5000, "0000/01", "9999/00", "2019", "1819", "A"),
+        *("2199-12-31", "1850-01-01", "00/00/00", "1 May 99999999999", "may 1e9", "score", "Japan"),
+        *("home_file", "away_row", "home_date", "Country", "FTHG", "home_1", "2019-08-17"),
+    ]
+)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12), ODD_CELLS), max_size=4), st.booleans()
+)
+def test_odd_cells_give_a_table_or_a_clear_error(tmp_path_factory, changes, joined):
+    rows = [[*row, "E0", "2019/20"] for row in csv.reader(CLEAN.splitlines())]
+    rows[0][-2:] = ["league", "season"]
+    for row, column, cell in changes:
+        rows[row][column] = cell
+    folder = tmp_path_factory.mktemp("odd")
+    pd.DataFrame(rows).to_csv(folder / "odd.csv", header=False, index=False)
+    if joined:
+        (folder / "clean.csv").write_text(CLEAN, encoding="utf-8")
+    with suppress(InputError):
+        matches = read_matches(folder).matches
+        assert matches[KEYS].notna().all(axis=None)
+        assert (matches[GOALS].dropna() % 1 == 0).all(axis=None)
+
+
+@pytest.mark.parametrize("kind", ["csv", "excel", "parquet", "html", "json"])
+@settings(max_examples=15)
+@given(at=st.floats(0, 1), length=st.integers(0, 9), patch=st.binary(max_size=9))
+def test_damaged_bytes_give_a_table_or_a_clear_error(tmp_path_factory, kind, at, length, patch):
+    path = tmp_path_factory.mktemp("damaged") / "matches.xlsx"
+    options = {"orient": "records"} if kind == "json" else {}
+    getattr(pd.read_csv(io.StringIO(CLEAN)), f"to_{kind}")(path, **options)
+    content = path.read_bytes()
+    start = int(at * len(content))
+    path.write_bytes(content[:start] + patch + content[start + length :])
+    with suppress(InputError):
+        assert list(read_matches(path).matches.columns[:7]) == KEYS + GOALS
