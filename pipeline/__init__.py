@@ -1,1 +1,20 @@
-"""The pipeline."""
+"""The pipeline: `run("quickstart")` does from Python what `pitchcast run quickstart` does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.errors import PitchcastError
+    from pitchcast.pipeline.runner import Result, run
+    from pitchcast.pipeline.training.stack import Stack
+
+__all__ = ["PitchcastError", "Result", "Stack", "run"]
+
+_HOMES = {"PitchcastError": "errors", "Result": "runner", "Stack": "training.stack", "run": "runner"}
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, so that `pitchcast --help` does not wait for pandas.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -22,6 +22,8 @@ class Table:
     formats: Mapping[str, str] = field(default_factory=dict)
     in_terminal: bool = False
     page_rows: int = 40
+    summary_rows: int = 0
+    """How many of its first rows join the summary of a run over several leagues."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,5 @@ class Section:
     items: Sequence[str | Table | Figure]
     order: int = 50
     headline: str = ""
+    league: str = ""
+    """Set by the runner, in a run over several leagues."""

@@ -10,6 +10,7 @@ from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.report.content import Section
 from pitchcast.pipeline.running.cache import Cache
 from pitchcast.pipeline.running.workers import Workers
+from pitchcast.pipeline.training.learner import Lineup
 
 
 @dataclass
@@ -25,9 +26,15 @@ class Run:
     """The `--as-of` date, or the real one."""
     cache: Cache
     workers: Workers
+    backdated: bool = False
+    """Whether `--as-of` set the date."""
+    lineup: Lineup = field(default_factory=Lineup)
+    """The config's models."""
     sections: list[Section] = field(default_factory=list)
     """The report."""
     exports: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Top-level CSV files, by name without the suffix."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Entries for `run.json`."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """The time that each stage took."""

@@ -1,0 +1,104 @@
+"""Everything that is printed: notices, progress and tables. Users' text is never markup."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+
+from pitchcast.pipeline.running import progress
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.report.content import Table
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PIPE_WIDTH = 200
+
+
+def printable(text: str) -> str:
+    """The text with whatever could steer a terminal spelt out."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _console(*, stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = _PIPE_WIDTH
+    return console
+
+
+def say(text: str, *, style: str = "") -> None:
+    _console().print(printable(text), style=style, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    _console(stderr=True).print(f"Error: {printable(text)}", style="red", soft_wrap=True)
+
+
+def show_table(table: "Table") -> None:
+    from rich import box
+    from rich.table import Table as RichTable
+
+    from pitchcast.pipeline.report.cells import cells
+
+    headings, numeric, rows = cells(table)
+    shown = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for heading, is_number in zip(headings, numeric, strict=True):
+        shown.add_column(printable(heading), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        shown.add_row(*map(printable, row))
+    say(f"\n{table.title}", style="bold")
+    _console().print(shown)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        style = "yellow" if record.levelno >= logging.WARNING else ""
+        _console(stderr=True).print(printable(record.getMessage()), style=style, soft_wrap=True)
+
+
+@contextmanager
+def _bar(description: str, total: int) -> Iterator[progress.Advance]:
+    from rich import progress as bars
+
+    console = _console(stderr=True)
+    if not console.is_terminal:
+        # A log gets a line at the start, and one for each tenth of a long job.
+        counts = iter(range(1, total + 1))
+
+        def advance() -> None:
+            done = next(counts, 0)
+            if total >= 100 and done and done % (total // 10) == 0:
+                console.print(printable(f"  {done}/{total}"))
+
+        console.print(printable(f"{description} ({total})"))
+        yield advance
+        return
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with bars.Progress(*columns, console=console) as bar:
+        task = bar.add_task(printable(description), total=total)
+        yield lambda: bar.advance(task)
+
+
+@contextmanager
+def terminal() -> Iterator[None]:
+    """Send the pipeline's notices and progress to standard error."""
+    logger, notices = logging.getLogger("pitchcast"), _Notices()
+    logger.addHandler(notices)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    token = progress.display.set(_bar)
+    try:
+        yield
+    finally:
+        progress.display.reset(token)
+        logger.removeHandler(notices)
+        logger.setLevel(logging.NOTSET)
+        logger.propagate = True

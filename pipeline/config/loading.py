@@ -1,0 +1,133 @@
+"""From a file and overrides to a checked `Config`."""
+
+import reprlib
+import typing
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from pitchcast.pipeline.config.documents import parse_yaml
+from pitchcast.pipeline.config.layers import Key, Layers, find_config
+from pitchcast.pipeline.config.schema import Config
+from pitchcast.pipeline.errors import InputError, suggestion
+
+Overrides = Mapping[str, Any] | Sequence[str]
+Paths = str | PathLike | Iterable[str | PathLike]
+
+
+class SettingError(InputError):
+    """A bad setting that only shows later. The runner adds the file that it came from."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key, self.problem = key, problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+
+@dataclass(frozen=True)
+class LoadedConfig:
+    name: str
+    config: Config
+    layers: Layers
+
+    def located(self, error: SettingError) -> InputError:
+        return InputError(f"{self.layers.locate(tuple(error.key.split('.')))}: {error.problem}")
+
+
+def load_config(
+    name: str | PathLike, *, overrides: Overrides = (), matches: Paths = (), offline: bool = False
+) -> LoadedConfig:
+    """Read a config file, or a shipped one by name, and apply the command line's options."""
+    path = find_config(str(name))
+    layers = Layers()
+    layers.add_file(path)
+    for key, value in _pairs(overrides):
+        layers.add_override(key, value, "--set")
+    if files := [matches] if isinstance(matches, str | PathLike) else list(matches):
+        layers.add_override("matches.files", [str(file) for file in files], "--matches")
+    if offline:
+        layers.add_override("matches.offline", True, "--offline")
+    try:
+        config = Config.model_validate(layers.values)
+    except ValidationError as error:
+        # Each branch of a union complains about the same key; the first is enough.
+        problems = dict(_explain(detail, layers.values) for detail in reversed(error.errors()))
+        lines = [f"{layers.locate(key)}: {text}" for key, text in reversed(problems.items())]
+        raise InputError("\n".join(lines[:20])) from None
+    return LoadedConfig(path.stem, _with_full_paths(config, (), layers), layers)
+
+
+def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
+    if isinstance(overrides, Mapping):
+        yield from overrides.items()
+        return
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise InputError(f"--set {override}: expected KEY=VALUE, such as seeds=3.")
+        yield key.strip(), parse_yaml(text, f"--set {key}")
+
+
+def _explain(detail: ErrorDetails, values: Any) -> tuple[Key, str]:
+    key: Key = ()
+    for part in detail["loc"]:
+        # Pydantic's locations also name the branches of unions, which users never wrote.
+        in_list = isinstance(values, list) and isinstance(part, int)
+        if in_list or (isinstance(values, dict) and part in values):
+            key, values = (*key, part), values[part]
+    found = reprlib.repr(detail["input"])
+    match detail["type"]:
+        case "extra_forbidden":
+            return key, f"unknown key. {suggestion(str(key[-1]), _keys_at(key[:-1]))}"
+        case "missing":
+            return (*key, detail["loc"][-1]), "this key is required."
+        case "literal_error":
+            allowed = detail["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            return key, f"{found} is not allowed. {suggestion(str(detail['input']), allowed)}"
+        case "value_error":
+            return key, f"{str(detail['ctx']['error']).rstrip('.')}."
+        case "model_type" | "dict_type":
+            return key, f"found {found}, but expected keys and values, such as {{key: value}}."
+        case "string_pattern_mismatch" if key[0] == "league":
+            return key, f"found {found}, but expected a code such as E0, D1 or JPN."
+    return key, f"found {found}, but {detail['msg'].replace('Input', 'it')}."
+
+
+def sections_in(annotation: Any) -> list[type[BaseModel]]:
+    """The settings classes inside a type such as `dict[str, LearnerSettings]`."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return [annotation]
+    return [found for part in typing.get_args(annotation) for found in sections_in(part)]
+
+
+def _keys_at(key: Key) -> list[str]:
+    section: type[BaseModel] = Config
+    parts = iter(key)
+    for part in parts:
+        annotation = section.model_fields[part].annotation
+        if typing.get_origin(annotation) in {dict, list}:
+            next(parts, None)
+        section = sections_in(annotation)[0]
+    names = [field.alias or name for name, field in section.model_fields.items()]
+    return names if key else [*names, "extends"]
+
+
+def _with_full_paths(value: Any, key: Key, layers: Layers) -> Any:
+    """A relative path starts at the folder of the file that names it."""
+    if isinstance(value, BaseModel):
+        return value.model_copy(update=_with_full_paths(dict(value), key, layers))
+    if isinstance(value, dict) and key[-1:] not in {("params",), ("search",)}:
+        return {name: _with_full_paths(part, (*key, name), layers) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_with_full_paths(part, key, layers) for part in value]
+    names_model_file = key[-1] == "model" and ".py:" in str(value)
+    if isinstance(value, Path) or names_model_file or key == ("matches", "files"):
+        return type(value)(layers.origin(key).folder / Path(value).expanduser())
+    return value

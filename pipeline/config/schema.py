@@ -1,0 +1,98 @@
+"""The whole config."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictInt, StringConstraints
+
+from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.config.learning import (
+    Count,
+    FeatureSettings,
+    LearnerSettings,
+    MetaLearnerSettings,
+    SelectSettings,
+    SplitSettings,
+    TuningSettings,
+)
+from pitchcast.pipeline.forecasting.settings import ForecastSettings, SeasonSettings
+from pitchcast.pipeline.sources.settings import MatchesSettings
+from pitchcast.pipeline.studies.settings import GoalsSettings, StrengthsSettings
+from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSettings, TrackingSettings
+
+Information = Literal["results", "stats", "past_odds", "odds"]
+Device = Literal["auto", "cpu", "gpu"]
+League = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]{1,12}$", to_upper=True)]
+
+
+class EvaluateSettings(Settings):
+    """What the test forecasts are compared with."""
+
+    margin: Literal["proportional", "power", "shin"] = "proportional"
+    """How the bookmakers' margin is removed from closing odds."""
+    outside: dict[str, Path] = {}
+    """Other people's forecasts, by name: files with a date, clubs and `p_home`, `p_draw`,
+    `p_away`. Another run's `predictions.csv` stands for its ensemble."""
+    periods: list[Seasons] = []
+    """Spans of the test seasons whose gap to the market is also given on its own."""
+    contributions: bool = False
+    """Fit the meta-learner again without each base learner, to see what that one adds."""
+    betting_edge: Annotated[float, Field(ge=0)] = 0.05
+    """The expected profit for each unit staked above which a bet is recorded."""
+
+
+class Config(Settings):
+    """The top level."""
+
+    title: str = "pitchcast"
+    """The report's heading."""
+    league: League | Annotated[list[League], Field(min_length=1)] = "E0"
+    """A football-data.co.uk division or country code, or a list of them."""
+    stages: Annotated[list[str], Field(min_length=1)] = [
+        *("matches", "features", "split", "tune", "stack", "evaluate", "report")
+    ]
+    """The stages to run, in order."""
+    information: Information = "past_odds"
+    """The most that a forecast may use: earlier `results`, their `stats`, their odds
+    (`past_odds`), or also the fixture's own pre-closing `odds`."""
+    seed: Annotated[StrictInt, Field(ge=0, le=2**31)] = 0
+    """The first seed. Searches use it, and so does the stack that a run returns."""
+    seeds: Annotated[Count, Field(le=1000)] = 1
+    """How many consecutive seeds the chosen settings are trained with."""
+    device: Device = "auto"
+    """Where networks are trained. `auto` takes a GPU if TensorFlow sees one."""
+    workers: Annotated[Count, Field(le=1024)] | None = None
+    """Processes to work in. By default one for each core, up to 8."""
+    cluster: str | None = None
+    """Work on Dask instead: a scheduler's address, or `local`."""
+    cache: bool = True
+    """Reuse the results of earlier runs."""
+
+    matches: MatchesSettings = Field(default_factory=MatchesSettings)
+    features: FeatureSettings = Field(default_factory=FeatureSettings)
+    split: SplitSettings = Field(default_factory=SplitSettings)
+    select: SelectSettings = Field(default_factory=SelectSettings)
+    tuning: TuningSettings = Field(default_factory=TuningSettings)
+    base_learners: dict[str, LearnerSettings] = {}
+    """The stack's members, by name."""
+    meta_candidates: dict[str, LearnerSettings] = {}
+    """Classifiers to tune and compare as meta-learners, by name."""
+    meta_learner: MetaLearnerSettings = Field(default_factory=MetaLearnerSettings)
+    baselines: list[Literal["home_win", "rank"]] = ["home_win", "rank"]
+    """Rules to beat: always the home club, and the better-ranked club."""
+    evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    forecast: ForecastSettings = Field(default_factory=ForecastSettings)
+    season: SeasonSettings = Field(default_factory=SeasonSettings)
+    goals: GoalsSettings = Field(default_factory=GoalsSettings)
+    strengths: StrengthsSettings = Field(default_factory=StrengthsSettings)
+    tracking: TrackingSettings = Field(default_factory=TrackingSettings)
+    mass: MassSettings = Field(default_factory=MassSettings)
+    regression: RegressionSettings = Field(default_factory=RegressionSettings)
+
+    @property
+    def leagues(self) -> list[str]:
+        return [self.league] if isinstance(self.league, str) else list(dict.fromkeys(self.league))
+
+    @property
+    def all_seeds(self) -> range:
+        return range(self.seed, self.seed + self.seeds)

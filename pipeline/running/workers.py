@@ -1,0 +1,110 @@
+"""Independent jobs, run in this process, in local workers or on a Dask cluster."""
+
+import logging
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from pitchcast.pipeline.errors import InputError, PitchcastError, UnreachableError
+from pitchcast.pipeline.running.cache import MISSING, Cache
+from pitchcast.pipeline.running.progress import progress
+
+T = TypeVar("T")
+
+# Each worker may hold its own TensorFlow, at about 0.7 GB.
+MAX_DEFAULT_WORKERS = 8
+
+
+class Workers:
+    """Runs jobs through joblib. Results are cached here, so workers need no shared disk."""
+
+    def __init__(self, cache: Cache, *, count: int | None = 1, cluster: str | None = None) -> None:
+        self.cache = cache
+        self.count = count
+        self.cluster = cluster
+        self._started = False
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def map(self, jobs: Sequence[partial[T]], description: str, *, cached: bool = True) -> list[T]:
+        """Each job's result, in order. Each is stored as it ends, so a stopped run resumes."""
+        cache = self.cache if cached else Cache(enabled=False)
+        keys = [cache.key(job) for job in jobs]
+        results = [cache.get(key) for key in keys]
+        pending = {index: job for index, job in enumerate(jobs) if results[index] is MISSING}
+        if pending:
+            with progress(description, len(pending)) as advance:
+                for index, result in self._finished(pending):
+                    cache.put(keys[index], result)
+                    results[index] = result
+                    advance()
+        return results
+
+    def _finished(self, jobs: dict[int, partial[T]]) -> Iterator[tuple[int, T]]:
+        from joblib import Parallel, cpu_count, delayed
+
+        count = self.count or min(cpu_count(), MAX_DEFAULT_WORKERS)
+        options: dict[str, Any]
+        if self.cluster:
+            if not self._started:
+                self._connect(self.cluster, count)
+            options = {"backend": "dask", "n_jobs": -1}
+        elif count > 1 and (len(jobs) > 1 or self._started):
+            options = {"backend": "loky", "n_jobs": count, "initializer": _leave_ctrl_c_to_parent}
+        else:
+            yield from (_execute(index, job) for index, job in jobs.items())
+            return
+        self._started = True
+        parallel = Parallel(
+            return_as="generator_unordered", batch_size=1, max_nbytes=None, **options
+        )
+        try:
+            yield from parallel(delayed(_execute)(index, job) for index, job in jobs.items())
+        except BrokenExecutor as error:
+            raise PitchcastError(
+                "A worker process died, most likely for lack of memory. Finished work is cached: "
+                "run again, perhaps with --set workers=1."
+            ) from error
+
+    def _connect(self, cluster: str, count: int) -> None:
+        try:
+            from distributed import Client, LocalCluster
+        except ImportError as error:
+            raise InputError('cluster: this needs Dask. Run: pip install ".[dask]"') from error
+        address: Any = cluster
+        if cluster == "local":
+            address = self._resources.enter_context(
+                LocalCluster(
+                    n_workers=count,
+                    threads_per_worker=1,
+                    dashboard_address=None,
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+        try:
+            self._resources.enter_context(Client(address, timeout=10))
+        except (OSError, ValueError) as error:
+            raise UnreachableError(
+                f"cluster: no Dask scheduler answers at {cluster} ({error}). "
+                "Check the address, or use --set cluster=local."
+            ) from error
+
+
+def _execute(index: int, job: partial[T]) -> tuple[int, T]:
+    from threadpoolctl import threadpool_limits
+
+    # Sums depend on how threads divide them, so one thread everywhere keeps results equal.
+    with threadpool_limits(1):
+        return index, job()
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
