@@ -18,9 +18,9 @@ def canonical_club(name: str, aliases: Mapping[str, str] | None = None) -> str:
     """
     name = tidy_name(name)
     for spelling, club in (aliases or {}).items():
-        if club_key(spelling) == club_key(name):
+        if name_key(spelling) == name_key(name):
             return tidy_name(club) if spelling == club else canonical_club(club)
-    key = club_key(name)
+    key = name_key(name)
     known = _known_spellings()
     return known.get(key) or known.get(re.sub(r" a?fc$", "", key), name)
 
@@ -31,7 +31,7 @@ def tidy_name(name: str) -> str:
     return "".join(filter(str.isprintable, spaced)).strip()
 
 
-def club_key(name: str) -> str:
+def name_key(name: str) -> str:
     """What is left of a name without case, accents, full stops and apostrophes."""
     decomposed = unicodedata.normalize("NFKD", name.casefold().replace("&", " and "))
     return " ".join(re.sub(r"[\u0300-\u036f.'`\u2018\u2019]", "", decomposed).split())
@@ -41,7 +41,7 @@ def club_key(name: str) -> str:
 def _known_spellings() -> dict[str, str]:
     text = resources.files(__package__).joinpath("clubs.csv").read_text(encoding="utf-8")
     return {
-        club_key(spelling): club
+        name_key(spelling): club
         for club, others in csv.reader(text.splitlines()[1:])
         for spelling in (club, *others.split("|"))
         if spelling

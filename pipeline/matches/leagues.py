@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pitchcast.pipeline.matches.clubs import name_key
+
 
 @dataclass(frozen=True)
 class League:
@@ -58,9 +60,9 @@ LEAGUES = {
 DEFAULT_LEAGUE = "E0"
 
 _CODES = (
-    {code.casefold(): code for code in LEAGUES}
-    | {league.name.casefold(): code for code, league in LEAGUES.items()}
-    | {league.country.casefold(): code for code, league in reversed(LEAGUES.items())}
+    {name_key(code): code for code in LEAGUES}
+    | {name_key(league.name): code for code, league in LEAGUES.items()}
+    | {name_key(league.country): code for code, league in reversed(LEAGUES.items())}
     | dict.fromkeys(["epl", "english premier league", "eng-premier league"], "E0")
 )
 
@@ -76,7 +78,7 @@ def league_name(league: str) -> str:
 
 def league_code(text: str) -> str:
     """The code for `e0`, `Premier League` or `Japan`. Any other text is its own code."""
-    return _CODES.get(text.casefold(), text)
+    return _CODES.get(name_key(text), text)
 
 
 def pyramid(league: str) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.matches.clubs import canonical_club, club_key
+from pitchcast.pipeline.matches.clubs import canonical_club, name_key
 from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.matches.leagues import describe
 
@@ -23,7 +23,7 @@ def respell(rows: pd.DataFrame, aliases: Mapping[str, str], findings: Findings) 
     names = {}
     for written in sorted(counts.index, key=lambda name: (-counts[name], name)):
         club = canonical_club(written, aliases)
-        names[written] = commonest.setdefault(club_key(club), club)
+        names[written] = commonest.setdefault(name_key(club), club)
     changes = [f"{written} to {club}" for written, club in names.items() if written != club]
     findings.note("converted", "spellings of clubs", changes)
 
@@ -42,9 +42,12 @@ def respell(rows: pd.DataFrame, aliases: Mapping[str, str], findings: Findings) 
 def check_schedule(matches: pd.DataFrame, findings: Findings) -> None:
     """Name the pairs of names that behave like one club. `matches` have been joined."""
     _refuse_unjoined(matches, findings)
+    days_and_clubs = matches[["date", *_CLUBS]].astype(dict.fromkeys(_CLUBS, object))
     suspects = [
         f"'{rare}' and '{usual}' in {league} {season}. If so, set {_alias(rare, usual)}"
-        for (league, season), games in matches.groupby(["league", "season"])
+        for (league, season), games in days_and_clubs.groupby(
+            [matches["league"], matches["season"]]
+        )
         for rare, usual in _sharing_a_schedule(games)
     ]
     findings.note("warning", "names that share one schedule, and may be one club", suspects)
@@ -88,7 +91,7 @@ def _refuse_unjoined(matches: pd.DataFrame, findings: Findings) -> None:
 
 def _sharing_a_schedule(games: pd.DataFrame) -> list[tuple[str, str]]:
     """Names that never meet or play on the same day, and together have one club's matches."""
-    sides = games[_CLUBS].to_numpy()
+    sides = np.column_stack([games[column].to_numpy() for column in _CLUBS])
     played = Counter(sides.ravel())
     usual, most = np.median(list(played.values())), max(played.values())
     short = sorted((club for club in played if played[club] < usual), key=played.__getitem__)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -11,8 +10,6 @@ from pitchcast.pipeline.matches.schema import GOALS, KEYS
 from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Columns
 from pitchcast.pipeline.sources.numbers import parse_numbers, thousands_mark
 from pitchcast.pipeline.sources.tabular import TextTable
-
-_SAMPLE_ROWS = 200
 
 
 def read_statistics(
@@ -23,7 +20,7 @@ def read_statistics(
         for column, place in (columns.named | columns.extra).items()
         if column not in (*KEYS, *GOALS, "score")
     }
-    thousands = thousands_mark(set(chain.from_iterable(table.rows[:_SAMPLE_ROWS])))
+    thousands = thousands_mark(cell for row in table.rows if "," in "".join(row) for cell in row)
     parsed = {
         # Expected goals and possession never reach a thousand, so there 1,166 is a decimal.
         column: parse_numbers(
@@ -45,6 +42,11 @@ def read_statistics(
         else:
             _note_unreadable(table, places[column], unreadable, findings)
             statistics[column] = values
+            if column in columns.extra:  # Its scale is unknown, so say how 1,234 was read.
+                large = np.flatnonzero(abs(values) >= 1000)
+                marked = [at for at in large if thousands in table.rows[at][places[column]]]
+                cases = table.cite(places[column], marked)
+                findings.note("converted", f"numbers in which '{thousands}' marks thousands", cases)
     return statistics
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -50,7 +51,8 @@ def parse_numbers(cells: Sequence[str], *, thousands: str = "") -> tuple[np.ndar
 @lru_cache(maxsize=65_536)
 def parse_number(cell: str, thousands: str = "") -> float | None:
     """One cell's value: NaN if it is blank, and None if it is not a number."""
-    text = " ".join(cell.replace("\u2212", "-").replace("\u2019", "'").removesuffix("%").split())
+    plain = unicodedata.normalize("NFKC", cell)
+    text = " ".join(plain.replace("\u2212", "-").replace("\u2019", "'").removesuffix("%").split())
     if text.casefold() in BLANKS:
         return math.nan
     if len(text) > 40:

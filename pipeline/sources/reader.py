@@ -14,7 +14,7 @@ import numpy as np
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.matches.findings import Findings, quoted
-from pitchcast.pipeline.matches.leagues import LEAGUES, league_code
+from pitchcast.pipeline.matches.leagues import LEAGUES, league_code, pyramid
 from pitchcast.pipeline.matches.schema import GOALS
 from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources import limits
@@ -170,14 +170,18 @@ class _TableReader:
         return clubs
 
     def _leagues(self, default: str) -> np.ndarray:
-        codes = [league_code(_name(cell)) for cell in self._cells("league")]
-        if self.columns.country is not None:
-            # Such a country has one league, whose name varies and may be another country's too.
-            countries = map(league_code, self.table.column(self.columns.country))
-            codes = [
-                country if country in LEAGUES and not LEAGUES[country].first_year else code
-                for country, code in zip(countries, codes, strict=True)
-            ]
+        countries = (
+            [""] * len(self.usable)
+            if self.columns.country is None
+            else self.table.column(self.columns.country)
+        )
+        one_league_each = self.columns.layout is Layout.FOOTBALL_DATA
+        written = list(zip(self._cells("league"), countries, strict=True))
+        by_text = {
+            (league, country): _league(_name(league), _name(country), one_league_each)
+            for league, country in set(written)
+        }
+        codes = [by_text[text] for text in written]
         named = set(codes) - {""}
         fallback = named.pop() if len(named) == 1 else default
         return np.array([code[: limits.NAME_LENGTH] or fallback for code in codes], dtype=object)
@@ -228,6 +232,17 @@ class _TableReader:
             self.usable[astray] = False
             cases = self.table.cite(self.places["date"], np.flatnonzero(astray))
             self.findings.note("dropped", "fixtures dated a year or more from the rest", cases)
+
+
+def _league(league: str, country: str, one_league_each: bool) -> str:
+    code, top = league_code(league), league_code(country)
+    if not country or league in LEAGUES or code in pyramid(top):
+        return code
+    # In football-data's files of all seasons, the name of a country's league varies.
+    if top in LEAGUES and (not league or (one_league_each and not LEAGUES[top].first_year)):
+        return top
+    # Ecuador's Serie A is not Italy's.
+    return f"{country} {league}" if code in LEAGUES else code
 
 
 @lru_cache(maxsize=65_536)

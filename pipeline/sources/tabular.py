@@ -93,7 +93,7 @@ def parse_tables(
 
 def _header_score(row: Sequence[str], recognises: Recogniser | None) -> tuple[int, int]:
     """The header has the most expected names, or failing that the most words."""
-    words = [key for key in map(column_key, row[: limits.COLUMNS.most]) if key[:1].isalpha()]
+    words = [column_key(cell) for cell in row[: limits.COLUMNS.most] if cell.strip()[:1].isalpha()]
     return len(set(filter(recognises, words))) if recognises else 0, len(words)
 
 
@@ -123,7 +123,7 @@ def _under_header(
 
 def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> list[_Grid]:
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if decoded is None or "\0" in (text := str(decoded))[:32]:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_FORMATS}")
     if re.match(r"\s*<(!|\?xml|(html|head|body|table|div|meta)\b)", text, re.IGNORECASE):
         return _html(text, name)

@@ -54,6 +54,7 @@ SAVED = {
     "padding": CLEAN.replace(",", " , "),
     "percent": CLEAN.replace("65.5,34.5", "65.5%,34.5 %"),
     "fractions": CLEAN.replace("65.5,34.5", "0.655,0.345"),
+    "full-width digits": CLEAN.replace("65.5", "\uff16\uff15\uff0e\uff15"),
     "float goals": CLEAN.replace(",2,1,", ",2.0,1.0,"),
     "NA": CLEAN.replace(",,", ",NA,#N/A"),
     "short and long rows": CLEAN.replace(",,", "").replace("0.4", "0.4,,,"),
@@ -113,6 +114,19 @@ def test_prices_come_as_a_set_from_the_best_bookmaker_that_has_them(read):
     assert matches[ODDS].to_numpy().tolist() == [[2] * 3, [3] * 3, [4] * 3]
     assert matches[CLOSING_ODDS].fillna(0).to_numpy().tolist() == [[5] * 3, [6] * 3, [0] * 3]
     assert matches.loc[0, TOTALS_ODDS].tolist() == [1.8, 2.1]
+
+
+@pytest.mark.parametrize(
+    ("country", "name", "code"),
+    [
+        ("Brazil", "Serie A", "BRA"),
+        ("Italy", "serie b", "I2"),
+        ("Ecuador", "Serie A", "Ecuador Serie A"),
+    ],
+)
+def test_the_country_settles_a_leagues_name(read, country, name, code):
+    content = f"Country,League,Date,Home,Away,HG,AG\n{country},{name},17/08/2019,A,B,1,0\n"
+    assert read(content).matches["league"].tolist() == [code]
 
 
 def test_columns_maps_any_other_header(read):

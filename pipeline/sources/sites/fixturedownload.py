@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.matches.clubs import canonical_club, club_key
+from pitchcast.pipeline.matches.clubs import canonical_club, name_key
 from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites.download import FIXTUREDOWNLOAD, Download, Entry
 from pitchcast.pipeline.sources.sites.tables import table_download
@@ -42,7 +42,7 @@ def downloads(settings: MatchesSettings, league: str, years: Sequence[int]) -> l
 
 def _club_address(typed: str, settings: MatchesSettings) -> str:
     club = canonical_club(typed, settings.aliases)
-    words = re.findall("[a-z0-9]+", club_key(_SITE_SPELLINGS.get(club, club)))
+    words = re.findall("[a-z0-9]+", name_key(_SITE_SPELLINGS.get(club, club)))
     if not words:
         raise InputError(
             f"matches.fixturedownload_club is {typed!r}. Name a club, such as Arsenal."
