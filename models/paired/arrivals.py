@@ -104,16 +104,15 @@ class Arrivals:
         return self._divisions[latest], self._edges[latest]
 
     def place(self, fixtures: pd.DataFrame, known: np.ndarray | int) -> Pairings:
-        """Fixtures as pairings. Without a known league, the clubs' latest matches give it."""
+        """Fixtures as pairings. One with no known league is in the higher of its clubs' last."""
         names = self.history.club_names
-        clubs = np.array(
-            [names.get_indexer(side) for side in columns_of(fixtures, CLUBS, "fixtures")]
-        )
+        sides = columns_of(fixtures, CLUBS, "fixtures")
+        clubs = np.array([names.get_indexer(side) for side in sides])
         clubs[clubs < 0] = len(names)
         latest = self.latest_sides(clubs, known)
 
-        home, away = self._divisions[np.where(latest < 0, latest[::-1], latest)]
-        divisions = np.where(self.tiers[away] < self.tiers[home], away, home)
+        last = self._divisions[np.where(latest < 0, latest[::-1], latest)]
+        divisions = np.where(self.tiers[last[1]] < self.tiers[last[0]], last[1], last[0])
         divisions = np.where((latest < 0).all(axis=0), self._divisions[known - 1], divisions)
         if "league" in fixtures:
             named = self.history.division_names.get_indexer(fixtures["league"].to_numpy())

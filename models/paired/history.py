@@ -29,7 +29,7 @@ class History:
         clubs, club_names = pd.factorize(np.append(home, away), sort=True)
         clubs = clubs.reshape(2, -1)
         goals = np.array([pd.to_numeric(side, errors="coerce") for side in scores], dtype=float)
-        plausible = ((goals >= 0) & (goals <= MOST_GOALS)).all(axis=0)
+        plausible = (goals.min(axis=0) >= 0) & (goals.max(axis=0) <= MOST_GOALS)
         refuse(matches, ~plausible, f"has goals that are not a number from 0 to {MOST_GOALS}")
         refuse(matches, clubs[0] == clubs[1], "has the same club on both sides")
         if "league" in matches and len(matches):

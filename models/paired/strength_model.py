@@ -138,14 +138,10 @@ class StrengthModel(WalkingForecaster[Estimate]):
         window = slice(history.days.searchsorted(today - reach), known)
         weights = np.exp2((history.days[window] - today) / half_life)
         clubs = history.clubs[:, window]
-        club_weights = sum(
-            np.bincount(side, weights, len(history.club_names) + 1) for side in clubs
-        )
+        club_weights = np.bincount(clubs.ravel(), np.tile(weights, 2), len(history.club_names) + 1)
         renumbered = (np.cumsum(club_weights > 0) - 1).take(clubs)
-        goals = history.goals[:, window]
-        return Likelihood(
-            type(self)._family, self._design, renumbered, goals, weights
-        ), club_weights
+        family, goals = type(self)._family, history.goals[:, window]
+        return Likelihood(family, self._design, renumbered, goals, weights), club_weights
 
     def _precision(self, between_clubs: np.ndarray) -> np.ndarray:
         """The prior precision of all the parameters."""

@@ -8,6 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from pitchcast.pipeline.report.drawing import GREY, new_figure
+
 _LABEL_LENGTH = 28
 _LEGEND_ROWS = 20
 _MOST_TICKS = 12
@@ -15,7 +17,7 @@ _MARKERS = "osD^vP"
 
 
 def draw_histograms(frequencies: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    figure = new_figure(9, 3.8)
     panels = figure.subplots(1, 2, sharey=True)
     for axes, (kind, rows) in zip(panels, frequencies.groupby("goals", sort=False), strict=True):
         axes.bar(rows["count"], rows["observed"], color="#c5cfdb", label="Observed")
@@ -30,7 +32,7 @@ def draw_histograms(frequencies: pd.DataFrame) -> Figure:
 
 
 def draw_dispersion(league: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
+    figure = new_figure(7, 4.5)
     axes = figure.subplots()
     for verdict, clubs in league.groupby("poisson"):
         axes.scatter(clubs["mean"], clubs["variance"], label=str(verdict).capitalize())
@@ -38,16 +40,16 @@ def draw_dispersion(league: pd.DataFrame) -> Figure:
     for team, *point in rejected[["team", "mean", "variance"]].itertuples(index=False):
         axes.annotate(_label(team), (point[0], point[1]), (5, 4), textcoords="offset points")
     reach = [0.9 * league["mean"].min(), 1.1 * league["mean"].max()]
-    axes.plot(reach, reach, color="grey", linewidth=1, label="Variance = mean")
+    axes.plot(reach, reach, color=GREY, linewidth=1, label="Variance = mean")
     axes.set(xlabel="Mean goals a match", ylabel="Variance")
-    axes.legend()
+    figure.legend(loc="outside upper center", ncols=4)
     return figure
 
 
 def draw_strengths(by_season: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
     """A line for each column. It breaks at the seasons that its team missed."""
     legend_columns = ceil(by_season.shape[1] / _LEGEND_ROWS)
-    figure = Figure(figsize=(7.5 + 1.5 * legend_columns, 4.8), layout="constrained")
+    figure = new_figure(7.5 + 1.5 * legend_columns, 4.8)
     axes = figure.subplots()
     # The outline keeps a yellow or white line visible, and the markers tell dark ones apart.
     outline = [withStroke(linewidth=2.8, foreground="#555555")]

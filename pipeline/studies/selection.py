@@ -7,7 +7,7 @@ import pandas as pd
 from pitchcast.pipeline.config.base import SeasonSpan
 from pitchcast.pipeline.config.loading import SettingError
 from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.matches.clubs import canonical_club, club_key
+from pitchcast.pipeline.matches.clubs import canonical_club, name_key
 from pitchcast.pipeline.matches.schema import is_played
 
 
@@ -40,8 +40,8 @@ def find_team(
     name: str, teams: Collection[str], aliases: Mapping[str, str], *, key: str, where: str
 ) -> str:
     """The one of `teams` that the setting `key` means by `name`."""
-    by_key = {club_key(team): team for team in teams}
+    by_key = {name_key(team): team for team in teams}
     for spelling in (name, canonical_club(name, aliases)):
-        if found := by_key.get(club_key(spelling)):
+        if found := by_key.get(name_key(spelling)):
             return found
     raise SettingError(key, f"'{name}' has no results in {where}. {suggestion(name, teams)}")

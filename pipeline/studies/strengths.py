@@ -34,7 +34,9 @@ def study_strengths(run: "Run", matches: pd.DataFrame | None = None) -> None:
     notes: list[str] = []
     colours: dict[str, str] = {}
     if settings.totals_file or settings.totals:
-        totals = in_seasons(_totals(settings, notes), settings.seasons, "strengths.seasons")
+        file = settings.totals_file
+        totals, notes = read_totals(file) if file else totals_from_settings(settings.totals)
+        totals = in_seasons(totals, settings.seasons, "strengths.seasons")
         colours = totals.groupby("team")["colour"].first().dropna().to_dict()
         seasons = [
             _from_totals(rows, settings.meetings, notes) for _, rows in totals.groupby("season")
@@ -49,19 +51,10 @@ def study_strengths(run: "Run", matches: pd.DataFrame | None = None) -> None:
         seasons = [_from_matches(rows, notes) for _, rows in results.groupby("season")]
         notes.append(
             "davidson_strength comes from a model with draws and home advantage, and a prior that "
-            "draws the clubs together. Its scale is wider, since a draw is not half a win there."
+            "pulls the clubs together."
         )
     strengths = pd.concat(seasons, ignore_index=True)
     run.sections.append(_section(strengths, settings, run.config.matches.aliases, colours, notes))
-
-
-def _totals(settings: StrengthsSettings, notes: list[str]) -> pd.DataFrame:
-    if not settings.totals_file:
-        return totals_from_settings(settings.totals)
-    totals, unused = read_totals(settings.totals_file)
-    if unused:
-        notes.append(f"Columns of {settings.totals_file.name} not used: {', '.join(unused)}.")
-    return totals
 
 
 def _from_totals(totals: pd.DataFrame, meetings: int | None, notes: list[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from matplotlib.colors import is_color_like
 
 from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.matches.clubs import club_key, tidy_name
+from pitchcast.pipeline.matches.clubs import name_key, tidy_name
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources.numbers import parse_number
@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
     colour: str = ""
 
 
-def totals_from_settings(teams: Sequence[TeamTotals]) -> pd.DataFrame:
+def totals_from_settings(teams: Sequence[TeamTotals]) -> tuple[pd.DataFrame, list[str]]:
     entries = [
         _Entry(f"strengths.totals.{row}", season, one.team, str(wins), colour=one.colour or "")
         for row, one in enumerate(teams)
@@ -56,7 +56,7 @@ def totals_from_settings(teams: Sequence[TeamTotals]) -> pd.DataFrame:
 
 
 def read_totals(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    """The totals in a file, and the headings of the columns that were not used."""
+    """The totals in a file, and notes on what in it was not used."""
     table = read_table(path, lambda key: key in _ROLES or _season(key) is not None)
     roles = [_ROLES.get(column_key(heading)) for heading in table.header]
     for role in _HEADINGS:
@@ -79,7 +79,8 @@ def read_totals(path: Path) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(f"{table.name} has the columns {table.header[:8]}. {_LAYOUTS}")
     used = {*columns.values(), *spread}
     unused = [name for position, name in enumerate(table.header) if name and position not in used]
-    return _checked(list(_entries(table, columns, spread)), table.name), unused
+    totals, notes = _checked(list(_entries(table, columns, spread)), table.name)
+    return totals, notes + ([f"Columns not used: {', '.join(unused)}."] if unused else [])
 
 
 def _refuse_several_leagues(table: TextTable, position: int) -> None:
@@ -101,8 +102,7 @@ def _entries(table: TextTable, columns: dict[str, int], spread: dict[int, str]) 
             )
         cells = [cell.strip() for cell in row] + [""] * len(table.header)
         named = {role: cells[position] for role, position in columns.items()}
-        is_footnote = sum(map(bool, cells)) == 1
-        if is_footnote or cells[: len(table.header)] == table.header:
+        if cells[: len(table.header)] == table.header:
             continue
         if not spread:
             yield _Entry(place, **named)
@@ -113,14 +113,16 @@ def _entries(table: TextTable, columns: dict[str, int], spread: dict[int, str]) 
             )
 
 
-def _checked(entries: Sequence[_Entry], source: str) -> pd.DataFrame:
+def _checked(entries: Sequence[_Entry], source: str) -> tuple[pd.DataFrame, list[str]]:
     rows: dict[tuple[int, str], tuple[str, str, float, str | None]] = {}
     teams: dict[str, str] = {}
+    blanks = []
     for entry in entries:
         if {column_key(entry.team), column_key(entry.season)} & _SUMS:
             continue
         wins = _number(entry.wins, entry.place)
         if math.isnan(wins):  # The team was not in the league that season.
+            blanks.append(f"{entry.team} {entry.season}")
             continue
         name, season = tidy_name(unescape(entry.team)), _season(entry.season)
         if not name:
@@ -133,7 +135,7 @@ def _checked(entries: Sequence[_Entry], source: str) -> pd.DataFrame:
             raise InputError(
                 f"{entry.place}: '{entry.colour}' is not a colour like #f27b00 or navy."
             )
-        team = teams.setdefault(club_key(name), name)
+        team = teams.setdefault(name_key(name), name)
         if (start_year(season), team) in rows:
             raise InputError(f"{entry.place}: {team} has a second total for {season}. Keep one.")
         draws = _number(entry.draws, entry.place)
@@ -151,7 +153,8 @@ def _checked(entries: Sequence[_Entry], source: str) -> pd.DataFrame:
             f"{source} has {len(teams)} teams and {len(sizes)} seasons, and the limits are "
             f"{_MOST_TEAMS} and {_MOST_SEASONS}. Give one league at a time."
         )
-    return totals
+    note = f"Left out for having no total ({len(blanks)}): {'; '.join(blanks[:10])}."
+    return totals, [note] if blanks else []
 
 
 def _number(cell: str, place: str) -> float:

@@ -69,10 +69,10 @@ def cold_fit(matches: pd.DataFrame, family: type[GoalModel]) -> Measurement:
 
 
 def weekly_refits(matches: pd.DataFrame) -> Iterator[Measurement]:
-    """A refit for each week with a match, from 2019/20 on, to the five years before it."""
+    """A refit each Tuesday from 2019/20 on, to the five years before, if the week has a match."""
     fixtures = matches[matches["season"] >= "2019/20"]
-    fixtures = fixtures.assign(date=fixtures["date"].dt.to_period("W").dt.start_time)
-    earlier = (matches[matches["date"] < monday] for monday in fixtures["date"].unique())
+    fixtures = fixtures.assign(date=fixtures["date"].dt.to_period("W-MON").dt.start_time)
+    earlier = (matches[matches["date"] < tuesday] for tuesday in fixtures["date"].unique())
     reach = pd.Timedelta(days=WINDOW_DAYS)
     windows = [rows[rows["date"] >= rows["date"].max() - reach] for rows in earlier]
     model = partial(goals.DixonColes, **DECAYING | {"window_days": WINDOW_DAYS})
