@@ -1,6 +1,6 @@
-"""The state of one division along one axis, and how it moves."""
+"""The state of one division along one axis, supremacy or pace, and how that state moves."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from pitchcast.models.dynamic.belief import Belief
 
 
 class Kind(IntEnum):
-    """What a trait shows in. Only `TRUE` traits move the goals that are forecast."""
+    """What a trait describes. Only `TRUE` traits move the goals that are forecast."""
 
     TRUE = 0
     CHANCES_BIAS = 1
@@ -22,115 +22,166 @@ class Route(IntEnum):
 
     PROMOTED = 0
     RELEGATED = 1
-    UNKNOWN = 2
+    OUTSIDE = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trait:
-    """A quantity in log goal rates that fades towards zero and takes random steps."""
+    """A quantity, in log goal rates, that fades towards zero and takes random steps."""
 
-    kind: Kind
+    kind: Kind = Kind.TRUE
     spread: float
-    """Standard deviation when nothing is known."""
-    half_life_days: float
-    drift: float
-    """Standard deviation of a year's steps, before they fade."""
-    kept: float
+    """The standard deviation when nothing is known."""
+    half_life_days: float = 1e9
+    drift: float = 0
+    """The standard deviation of a year's steps, before they fade."""
+    kept: float = 1
     """The share that survives a close season."""
-    jump: float
-    """Standard deviation of a close season's step."""
+    jump: float = 0
+    """The standard deviation of the step that a close season brings."""
+    away_sign: int = -1
+    """A club's trait counts once at home, and this many times away."""
+    reaction: float = 0
+    """How far it follows what a match showed beyond its odds."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Axis:
-    """The state is the league's traits, a shift for each `Route`, then each club's traits."""
+    """The state is the league's traits, a correction to each of `shifts`, then each club's traits.
 
-    away_sign: int
+    A club's first trait is its stature, which alone changes when the club changes division.
+    """
+
     usual: float
+    """The value for two average clubs in an average league."""
     league: tuple[Trait, ...]
     club: tuple[Trait, ...]
-    shifts: tuple[float, float, float]
+    founder_spread: float
+    """The spread of stature in a league's first season."""
+    shifts: tuple[float, float, float] = (0, 0, 0)
+    """What each `Route` adds to stature."""
     shift_spread: float
-    move_jump: float
+    kept_on_move: float = 1
+    """The share of stature that follows a club to another division."""
+    kept_on_return: float = 0
+    """The share that a club still has after a season or more outside the data."""
+
+    def prior(self) -> Belief:
+        """A league about which nothing is known, with no clubs yet."""
+        return _unknown(self._traits["spread"][: self._shared])
+
+    def aged(self, belief: Belief, days: int) -> Belief:
+        layout = self._layout(belief)
+        kept, variance = self._fading(days)
+        return belief.aged(kept[layout], variance[layout])
+
+    def next_season(self, belief: Belief, summers: int, slot: int | None = None) -> Belief:
+        """The league's own part of `belief`, or the club's in `slot`, after close seasons.
+
+        Matches reveal only how clubs differ, so they are first measured from their average.
+        What that takes out of a trait that counts on both sides goes to the league.
+        """
+        layout = self._layout(belief)
+        traits = np.arange(self._shared, self._shared + len(self.club))
+        averages = (layout == traits[:, None]) / (layout == traits[0]).sum()
+        if slot is None:
+            traits = np.arange(self._shared)
+            reading = np.eye(self._shared, len(layout))
+            levels = [trait.kind for trait in self.league]
+            for trait, average in zip(self.club, averages, strict=True):
+                reading[levels.index(trait.kind)] += (1 + trait.away_sign) * average
+        else:
+            reading = np.eye(len(traits), len(layout), traits[0] + slot * len(traits)) - averages
+        belief = belief.mapped(reading)
+        for _ in range(summers):
+            belief = belief.aged(self._traits["kept"][traits], self._traits["jump"][traits] ** 2)
+        return belief
+
+    def joined(self, belief: Belief, record: Belief | None, route: Route | None) -> Belief:
+        """`belief` with one more club, from its `record` if it has one.
+
+        With no `route` the club stays in its division or, having no record, founds the league.
+        """
+        spreads = self._traits["spread"][self._shared :]
+        stature = np.eye(len(spreads))[0]
+        link = np.zeros((len(spreads), len(belief.mean)))
+        if route is None:
+            founder = _unknown(np.where(stature, self.founder_spread, spreads))
+            return belief.extended(record or founder, link)
+        shift = self.shifts[route]
+        if record is None:
+            record = _unknown(spreads)
+        elif route == Route.OUTSIDE:
+            shift += self.kept_on_return * (record.mean[0] - shift)
+            record = _unknown(spreads)
+        else:
+            record = record.mapped(np.diag(np.where(stature, self.kept_on_move, 1)))
+        link[0, len(self.league) + route] = 1
+        return belief.extended(record.moved(shift * stature), link)
+
+    def design(self, belief: Belief, slots: np.ndarray, loadings: np.ndarray) -> np.ndarray:
+        """A row for each pair of home and away `slots`, reading each `Kind` times its loading."""
+        layout = self._layout(belief)
+        design = np.zeros((len(slots), len(layout)))
+        design[:, : len(self.league)] = 1
+        clubs = design[:, self._shared :].reshape(len(slots), -1, len(self.club))
+        rows = np.arange(len(slots))
+        clubs[rows, slots[:, 0]] = 1
+        clubs[rows, slots[:, 1]] = self._traits["away_sign"][self._shared :]
+        return design * loadings[:, self._traits["kind"][layout]]
+
+    def reacted(self, belief: Belief, surprises: np.ndarray) -> Belief:
+        """`belief` moved as the market will move, given each entry's share of the surprises."""
+        return belief.moved(self._traits["reaction"][self._layout(belief)] * surprises)
+
+    def club_totals(self, belief: Belief, away_sign: int) -> np.ndarray:
+        """For each slot, the sum of its true traits that have this `away_sign`."""
+        wanted = [trait.kind == Kind.TRUE and trait.away_sign == away_sign for trait in self.club]
+        return belief.mean[self._shared :].reshape(-1, len(self.club)) @ wanted
+
+    def level(self, belief: Belief) -> float:
+        """The value for two average clubs in this league."""
+        true = [trait.kind == Kind.TRUE for trait in self.league]
+        return self.usual + belief.mean[: len(self.league)] @ true
+
+    def ahead(self, belief: Belief, slots: np.ndarray, days: np.ndarray) -> Belief:
+        """The joint belief about the true values of matches that are `days` away."""
+        layout = self._layout(belief)
+        design = self.design(belief, slots, np.eye(len(Kind))[[Kind.TRUE]])
+        kept, variance = self._fading(days[:, None])
+        known = belief.mapped(design * kept[:, layout])
+        # Two matches share the steps taken before the earlier one, less what fades between them.
+        carried, _ = self._fading(np.abs(days[:, None] - days)[..., None])
+        steps = np.minimum(variance[:, None], variance) * carried
+        drift = sum(
+            design[:, layout == trait] @ design[:, layout == trait].T * steps[..., trait]
+            for trait in range(steps.shape[2])
+        )
+        return Belief(self.usual + known.mean, known.covariance + drift)
 
     @cached_property
     def _shared(self) -> int:
         return len(self.league) + len(Route)
 
-    def _column(self, field: str, clubs: int) -> np.ndarray:
-        return self._columns[field][: self._shared + clubs * len(self.club)]
-
     @cached_property
-    def _columns(self) -> dict[str, np.ndarray]:
-        shift = Trait(Kind.TRUE, self.shift_spread, 1e9, 1e-9, 1, self.shift_spread / 8)
-        traits = self.league + (shift,) * len(Route) + self.club * 400
-        return {
-            field: np.array([getattr(trait, field) for trait in traits])
-            for field in Trait.__dataclass_fields__
-        }
+    def _traits(self) -> dict[str, np.ndarray]:
+        """Each field of `Trait`, over the shared traits and those of one club."""
+        shift = Trait(spread=self.shift_spread, jump=self.shift_spread / 8)
+        rows = [asdict(trait) for trait in self.league + (shift,) * len(Route) + self.club]
+        return {field: np.array([row[field] for row in rows]) for field in rows[0]}
 
-    def clubs(self, belief: Belief) -> int:
-        return (len(belief.mean) - self._shared) // len(self.club)
+    def _layout(self, belief: Belief) -> np.ndarray:
+        """For each entry of the state, its place in `_traits`."""
+        layout = np.arange(len(belief.mean))
+        layout[self._shared :] = self._shared + layout[: -self._shared] % len(self.club)
+        return layout
 
-    def prior(self) -> Belief:
-        return Belief(np.zeros(self._shared), np.diag(self._column("spread", 0) ** 2))
+    def _fading(self, days: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+        """The share of each trait left after `days`, and the variance that it has gained."""
+        rate = np.log(2) / self._traits["half_life_days"]
+        variance = self._traits["drift"] ** 2 / 365 * -np.expm1(-2 * rate * days) / (2 * rate)
+        return np.exp(-rate * days), variance
 
-    def fading(self, days: np.ndarray | float, clubs: int) -> tuple[np.ndarray, np.ndarray]:
-        """The share of each trait left after `days`, and the variance gained."""
-        rate = np.log(2) / self._column("half_life_days", clubs)
-        gained = self._column("drift", clubs) ** 2 / 365 * -np.expm1(-2 * rate * days) / (2 * rate)
-        return np.exp(-rate * days), gained
 
-    def aged(self, belief: Belief, days: int) -> Belief:
-        return belief.aged(*self.fading(days, self.clubs(belief)))
-
-    def rested(self, belief: Belief, summers: int) -> Belief:
-        """After close seasons, with every club measured from the division's average."""
-        clubs = self.clubs(belief)
-        average = np.kron(np.full((clubs, clubs), 1 / clubs), np.eye(len(self.club)))
-        centring = np.eye(len(belief.mean))
-        centring[self._shared :, self._shared :] -= average
-        for index, trait in enumerate(self.club):
-            level = [t.kind for t in self.league].index(trait.kind)
-            centring[level, self._shared :] += (1 + self.away_sign) * average[index]
-        belief = belief.mapped(centring)
-        for _ in range(summers):
-            belief = belief.aged(self._column("kept", clubs), self._column("jump", clubs) ** 2)
-        return belief
-
-    def without_clubs(self, belief: Belief) -> Belief:
-        return belief.part(slice(self._shared))
-
-    def of_club(self, belief: Belief, slot: int) -> Belief:
-        start = self._shared + slot * len(self.club)
-        return belief.part(slice(start, start + len(self.club)))
-
-    def joined(self, belief: Belief, club: Belief | None, route: Route | None) -> Belief:
-        size = len(self.club)
-        if club is None:
-            spread = np.array([trait.spread for trait in self.club])
-            club = Belief(np.zeros(size), np.diag(spread**2))
-        link = np.zeros((size, len(belief.mean)))
-        if route is not None:
-            first = np.eye(size)[0]
-            link[0, len(self.league) + route] = 1
-            club = Belief(
-                club.mean + first * self.shifts[route],
-                club.covariance + np.diag(first) * self.move_jump**2,
-            )
-        return belief.extended(club, link)
-
-    def design(self, clubs: int, slots: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-        """Rows that read, for pairs of `slots`, each `Kind` of trait times its loading."""
-        sides = np.zeros((len(slots), clubs))
-        rows = np.arange(len(slots))
-        sides[rows, slots[:, 0]] = 1
-        sides[rows, slots[:, 1]] = self.away_sign
-        reach = np.zeros((len(slots), self._shared + clubs * len(self.club)))
-        reach[:, : len(self.league)] = 1
-        reach[:, self._shared :] = sides.repeat(len(self.club), axis=1)
-        return reach * loadings[:, self._column("kind", clubs)]
-
-    def strengths(self, belief: Belief) -> np.ndarray:
-        true = np.array([trait.kind == Kind.TRUE for trait in self.club])
-        return belief.mean[self._shared :].reshape(-1, len(self.club)) @ true
+def _unknown(spreads: np.ndarray) -> Belief:
+    return Belief(np.zeros(len(spreads)), np.diag(spreads**2))

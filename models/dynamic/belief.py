@@ -24,8 +24,9 @@ class Belief:
         """The belief about `matrix @ x`."""
         return Belief(matrix @ self.mean, matrix @ self.covariance @ matrix.T)
 
-    def part(self, where: slice) -> "Belief":
-        return Belief(self.mean[where], self.covariance[where, where])
+    def moved(self, step: np.ndarray) -> "Belief":
+        """The belief about `x + step`."""
+        return Belief(self.mean + step, self.covariance)
 
     def extended(self, other: "Belief", link: np.ndarray) -> "Belief":
         """The belief about x and `link @ x + y`, where y is independent and follows `other`."""

@@ -7,12 +7,13 @@ import numpy as np
 
 from pitchcast.models.dynamic.axis import Axis, Route
 from pitchcast.models.dynamic.belief import Belief
+from pitchcast.models.dynamic.stakes import Table
 
 CLOSE_SEASON_DAYS = 60
 """Where seasons have no names, a longer break than this ends one."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Division:
     """One league in one season, as known on `day`, with a belief for each axis."""
 
@@ -20,11 +21,18 @@ class Division:
     season: str | None
     day: int
     beliefs: tuple[Belief, ...]
+    table: Table
     slots: Mapping[str, int] = field(default_factory=dict)
-    is_first: bool = False
+    """Each club's place in the beliefs and the table, in order of first appearance."""
+    number: int = 0
+    """How many seasons of this league came before."""
 
     def slots_of(self, pairs: np.ndarray) -> np.ndarray:
         return np.array([(self.slots[home], self.slots[away]) for home, away in pairs])
+
+    def stakes(self, slots: np.ndarray) -> np.ndarray:
+        """The supremacy that the home sides owe to having more to play for."""
+        return self.table.stakes(len(self.slots))[slots] @ [1, -1]
 
     def has_ended(self, season: str | None, day: int) -> bool:
         if season is None or self.season is None:
@@ -32,77 +40,79 @@ class Division:
         return season != self.season
 
 
-@dataclass
+@dataclass(eq=False)
 class Country:
-    """Each league's latest season, and the league in which each club last played."""
+    """Each league's latest season, and where each club last played.
+
+    Every season of every league has a filter of its own, to which a club brings its own mean and
+    covariance. So the cost of a match does not grow with the history or the number of leagues.
+    Leagues rank in the order of their names, as E0, E1, E2 do.
+    """
 
     axes: tuple[Axis, ...]
-    divisions: dict[str, Division] = field(default_factory=dict)
-    _leagues: dict[str, str] = field(default_factory=dict)
-    _finished: dict[str, Division] = field(default_factory=dict)
+    _divisions: dict[str, Division] = field(default_factory=dict)
+    _origins: dict[str, Division] = field(default_factory=dict)
 
     def league_of(self, clubs: Iterable[str]) -> str:
         """The highest league that any of `clubs` last played in, or else the highest of all."""
-        known = [self._leagues[club] for club in clubs if club in self._leagues]
-        return min(known or self.divisions, default="")
+        known = [self._origins[club].league for club in clubs if club in self._origins]
+        return min(known or self._divisions, default="")
 
-    def division_on(
-        self, day: int, league: str, season: str | None, clubs: Iterable[str]
-    ) -> Division:
-        """The league as it stands on `day`, with `clubs` in it. The country is unchanged."""
-        division = self.divisions.get(league)
-        if division is None:
+    def division_on(self, day: int, league: str, season: str | None, pairs: np.ndarray) -> Division:
+        """The league as it stands on `day`, with the clubs of `pairs`. The country is unchanged."""
+        last = self._divisions.get(league)
+        if last is None:
             beliefs = tuple(axis.prior() for axis in self.axes)
-            division = Division(league, season, day, beliefs, is_first=True)
-        elif division.has_ended(season, day):
-            beliefs = tuple(map(Axis.without_clubs, self.axes, self._rested(division, day)))
-            division = Division(league, season, day, beliefs)
+            division = Division(league, season, day, beliefs, Table.empty())
+        elif last.has_ended(season, day):
+            beliefs = self._next_season(last, day)
+            table = last.table.next_season()
+            division = Division(league, season, day, beliefs, table, number=last.number + 1)
         else:
-            days = max(day - division.day, 0)
+            days = max(day - last.day, 0)
             beliefs = tuple(
                 axis.aged(belief, days)
-                for axis, belief in zip(self.axes, division.beliefs, strict=True)
+                for axis, belief in zip(self.axes, last.beliefs, strict=True)
             )
-            division = replace(division, day=day, beliefs=beliefs)
-        for club in clubs:
+            division = replace(last, day=last.day + days, beliefs=beliefs)
+        for club in pairs.flat:
             if club not in division.slots:
                 division = self._admit(division, club)
         return division
 
-    def record(self, division: Division, clubs: Iterable[str]) -> None:
-        """Keep `division`, in which `clubs` have just played."""
-        last = self.divisions.get(division.league)
-        if last is not None and last.has_ended(division.season, division.day):
-            self._finished |= {
-                club: last for club in last.slots if self._leagues[club] == last.league
-            }
-        self.divisions[division.league] = division
-        self._leagues |= dict.fromkeys(clubs, division.league)
+    def record(self, division: Division, pairs: np.ndarray) -> None:
+        """Keep `division`, in which `pairs` have just played."""
+        last = self._divisions.get(division.league)
+        if last is not None and last.number == division.number:
+            self._origins |= {club: division for club in last.slots if self._origins[club] is last}
+        self._origins |= dict.fromkeys(pairs.flat, division)
+        self._divisions[division.league] = division
 
-    def _rested(self, division: Division, day: int) -> list[Belief]:
-        summers = 1 + max(day - division.day, 0) // 365
-        return [
-            axis.rested(belief, summers)
-            for axis, belief in zip(self.axes, division.beliefs, strict=True)
-        ]
+    def _next_season(self, last: Division, day: int, slot: int | None = None) -> tuple[Belief, ...]:
+        summers = 1 + max(day - last.day, 0) // 365
+        return tuple(
+            axis.next_season(belief, summers, slot)
+            for axis, belief in zip(self.axes, last.beliefs, strict=True)
+        )
 
     def _admit(self, division: Division, club: str) -> Division:
-        origin = self.divisions.get(self._leagues.get(club, "?"))
-        if origin is not None and club not in origin.slots:
-            origin = self._finished[club]
-        records: list[Belief | None] = [None] * len(self.axes)
-        route = None if division.is_first else Route.UNKNOWN
-        if origin is not None and division.day - origin.day < 365:
-            records = [
-                axis.of_club(belief, origin.slots[club])
-                for axis, belief in zip(self.axes, self._rested(origin, division.day), strict=True)
-            ]
-            route = None
-            if origin.league != division.league:
-                route = Route.PROMOTED if division.league < origin.league else Route.RELEGATED
+        origin = self._origins.get(club)
+        records: tuple[Belief | None, ...] = (None,) * len(self.axes)
+        if origin is not None:
+            records = self._next_season(origin, division.day, origin.slots[club])
+        route = self._route(origin, division)
         beliefs = tuple(
             axis.joined(belief, record, route)
             for axis, belief, record in zip(self.axes, division.beliefs, records, strict=True)
         )
         slots = {**division.slots, club: len(division.slots)}
         return replace(division, beliefs=beliefs, slots=slots)
+
+    def _route(self, origin: Division | None, division: Division) -> Route | None:
+        if origin is None:
+            return Route.OUTSIDE if division.number else None
+        if origin.league == division.league:
+            return Route.OUTSIDE if division.number - origin.number > 1 else None
+        if self._divisions[origin.league].number - origin.number > 1:
+            return Route.OUTSIDE
+        return Route.PROMOTED if division.league < origin.league else Route.RELEGATED

@@ -1,27 +1,161 @@
-"""What each match says about supremacy and pace."""
+"""What each match says about supremacy and pace: its result, its chances and its odds."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.dynamic.prices import implied_supremacy_and_pace
-from pitchcast.models.dynamic.tuning import RHO
+from pitchcast.models.dynamic.axis import Kind
+from pitchcast.models.dynamic.prices import USUAL_PACE, implied_supremacy_and_pace
+from pitchcast.models.dynamic.tuning import PACE_WEIGHTS, Weights
+
+Signal = Literal["goals", "shots", "xg", "odds"]
+
+_USUAL_GOALS = 1.35
+_NORM_HALF_LIFE_MATCHES = 150
+"""Counts are divided by their league's recent mean, since providers change what they count."""
 
 
-def read_evidence(matches: pd.DataFrame, signals: Collection[str]) -> np.ndarray:
-    """Shape (axes, matches, sources)."""
+class Source(IntEnum):
+    RESULT = 0
+    CHANCES = 1
+    ODDS = 2
 
-    def columns(*names: str) -> np.ndarray:
-        return matches.reindex(columns=list(names)).to_numpy(float)
 
-    values = np.full((2, len(matches), 3), np.nan)
-    if "goals" in signals:
-        home, away = columns("home_goals", "away_goals").T
-        values[:, :, 0] = np.clip(home - away, -4, 4) / 1.35, (home + away) / 2.7 - 0.75
-    if "odds" in signals:
-        closing = columns("closing_home", "closing_draw", "closing_away")
-        odds = np.where(np.isnan(closing), columns("odds_home", "odds_draw", "odds_away"), closing)
-        totals = columns("odds_over_2_5", "odds_under_2_5")
-        values[:, :, 2] = implied_supremacy_and_pace(odds, totals, RHO).T
-    return values
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Independent readings of one axis, indexed by match and `Source`. A missing one is NaN."""
+
+    values: np.ndarray
+    noise: np.ndarray
+    """Variances."""
+    loadings: np.ndarray
+    """How much of each `Kind` of trait a reading holds."""
+
+    @classmethod
+    def of(cls, values: list[np.ndarray], deviations: list[np.ndarray | float]) -> Self:
+        """Readings that each hold the truth, and the bias of their own source."""
+        table = np.column_stack(values)
+        loadings = np.tile(np.eye(len(Source), len(Kind)), (len(table), 1, 1))
+        loadings[:, :, Kind.TRUE] = 1
+        _, *spreads = np.broadcast_arrays(values[0], *deviations)
+        return cls(table, np.column_stack(spreads) ** 2, loadings)
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """The signals that are followed, as NaN where not known. Pairs are home and away."""
+
+    goals: np.ndarray
+    xg: np.ndarray
+    chances: np.ndarray
+    """Shots on target, shots off target and corners, over their norms: shape (3, matches, 2)."""
+    red_cards: np.ndarray
+    implied: np.ndarray
+    """The supremacy and pace of the odds."""
+    has_closing_odds: np.ndarray
+    has_totals_odds: np.ndarray
+
+    @classmethod
+    def of(cls, matches: pd.DataFrame, signals: Collection[Signal]) -> Self:
+        """Read `matches`, which are in order of date."""
+
+        def read(signal: Signal, *names: str) -> np.ndarray:
+            values = matches.reindex(columns=list(names)).to_numpy(float, na_value=np.nan)
+            is_known = ~np.isnan(values).any(axis=1, keepdims=True) & (signal in signals)
+            return np.where(is_known, values, np.nan)
+
+        def pair(signal: Signal, name: str) -> np.ndarray:
+            return read(signal, f"home_{name}", f"away_{name}")
+
+        def prices(*names: str) -> tuple[np.ndarray, np.ndarray]:
+            closing = read("odds", *(f"closing_{name}" for name in names))
+            earlier = read("odds", *(f"odds_{name}" for name in names))
+            return np.where(np.isnan(closing), earlier, closing), ~np.isnan(closing[:, 0])
+
+        leagues = pd.factorize(matches.reindex(columns=["league"])["league"])[0]
+        on_target = pair("shots", "shots_on_target")
+        counts = on_target, np.maximum(pair("shots", "shots") - on_target, 0)
+        chances = [_over_norm(count, leagues) for count in (*counts, pair("shots", "corners"))]
+        odds, has_closing_odds = prices("home", "draw", "away")
+        totals_odds, _ = prices("over_2_5", "under_2_5")
+        return cls(
+            goals=pair("goals", "goals"),
+            xg=pair("xg", "xg"),
+            chances=np.array(chances),
+            red_cards=np.nan_to_num(pair("shots", "red_cards")),
+            implied=implied_supremacy_and_pace(odds, totals_odds),
+            has_closing_odds=has_closing_odds,
+            has_totals_odds=~np.isnan(totals_odds[:, 0]),
+        )
+
+    @property
+    def has_chances(self) -> np.ndarray:
+        return ~np.isnan(self.chances[:, :, 0]).all(axis=0)
+
+    @property
+    def has_odds(self) -> np.ndarray:
+        return ~np.isnan(self.implied[:, 0])
+
+    def supremacy(self, weights: Weights) -> Evidence:
+        margin, red_cards = _lead(self.goals), _lead(self.red_cards)
+        by_goals = weights.goal * margin + weights.win * np.sign(margin)
+        by_xg = _lead(self.xg) * (weights.goal + weights.win / 2)
+        result = _blend([by_goals, by_xg], [1 - weights.xg_share, weights.xg_share])
+        chances = _blend(_lead(self.chances), weights.chances) * sum(weights.chances)
+        evidence = Evidence.of(
+            [
+                result + weights.red_card_result * red_cards,
+                chances + weights.red_card_chances * red_cards,
+                self.implied[:, 0] * weights.odds,
+            ],
+            [
+                np.where(self.has_chances, weights.finishing_noise, weights.result_noise),
+                weights.chances_noise,
+                np.where(self.has_closing_odds, weights.closing_noise, weights.odds_noise),
+            ],
+        )
+        # Goals come from chances, so only what the chances do not explain is fresh evidence.
+        for readings in (evidence.values, evidence.loadings):
+            explained = weights.overlap * readings[self.has_chances, Source.CHANCES]
+            readings[self.has_chances, Source.RESULT] -= explained
+        return evidence
+
+    def pace(self) -> Evidence:
+        """The result and the chances still hold the extra goals that come of a mismatch."""
+        weights = PACE_WEIGHTS
+        goals = _blend([self.goals, self.xg], [1 - weights.xg_share, weights.xg_share])
+        chances = _blend(self.chances.mean(axis=2) - 1, weights.chances) * sum(weights.chances)
+        return Evidence.of(
+            [
+                np.log(_USUAL_GOALS) + goals.mean(axis=1) / _USUAL_GOALS - 1,
+                USUAL_PACE + chances,
+                self.implied[:, 1],
+            ],
+            [
+                weights.result_noise,
+                weights.chances_noise,
+                np.where(self.has_totals_odds, weights.totals_noise, weights.draw_noise),
+            ],
+        )
+
+
+def _lead(pairs: np.ndarray) -> np.ndarray:
+    return pairs[..., 0] - pairs[..., 1]
+
+
+def _blend(readings: np.ndarray | list[np.ndarray], weights: Collection[float]) -> np.ndarray:
+    """The weighted mean of those readings that are known."""
+    known = np.tensordot(list(weights), ~np.isnan(readings), 1)
+    return np.tensordot(list(weights), np.nan_to_num(readings), 1) / np.where(known, known, np.nan)
+
+
+def _over_norm(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
+    means = pd.Series(counts.mean(axis=1)).groupby(leagues)
+    norms = means.transform(
+        lambda league: league.ewm(halflife=_NORM_HALF_LIFE_MATCHES, ignore_na=True).mean()
+    ).to_numpy()
+    return counts / np.where(norms > 0, norms, np.nan)[:, None]

@@ -10,19 +10,40 @@ from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.market import implied_probabilities
 
 
+USUAL_PACE = 0.27
+"""The log of the goals that a side usually scores against its equal."""
+
+RHO = -0.08
+"""Dixon and Coles's correction: draws are a little commoner than independent goals make them."""
+
+
+def log_ratio(supremacy: np.ndarray, pace: np.ndarray) -> np.ndarray:
+    """The log of the home side's goal rate over the away side's.
+
+    At the usual pace it is the supremacy. Otherwise it is scaled to keep the goal difference,
+    which says more about two clubs than the ratio does.
+    """
+    return supremacy * np.exp(USUAL_PACE - pace)
+
+
 def goal_rates(supremacy: np.ndarray, pace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Expected home and away goals: `supremacy` is their log ratio and `pace` their mean log."""
-    return np.exp(pace + supremacy / 2), np.exp(pace - supremacy / 2)
+    """Expected home and away goals. `pace` is the mean of their logs."""
+    half = log_ratio(supremacy, pace) / 2
+    return np.exp(pace + half), np.exp(pace - half)
 
 
-def implied_supremacy_and_pace(odds: np.ndarray, totals_odds: np.ndarray, rho: float) -> np.ndarray:
+def score_grid(supremacy: np.ndarray, pace: np.ndarray) -> ScoreGrid:
+    return ScoreGrid.poisson(*goal_rates(supremacy, pace), RHO)
+
+
+def implied_supremacy_and_pace(odds: np.ndarray, totals_odds: np.ndarray) -> np.ndarray:
     """Invert home, draw and away prices, shape (matches, 2). NaN where no goal rates fit them.
 
     The prices of over and under 2.5 goals fix the pace. Without them the draw's price does.
     """
     home, draw, away = implied_probabilities(odds, "power").T
     over = implied_probabilities(totals_odds, "power")[:, 0]
-    by_draw, by_over = _inverses(rho)
+    by_draw, by_over = _inverses()
     lean = np.log(home / away)
     implied = np.full((len(odds), 2), np.nan)
     for inverse, second in ((by_over, logit(over)), (by_draw, _draw_share(home, draw, away))):
@@ -37,10 +58,11 @@ def _draw_share(home: np.ndarray, draw: np.ndarray, away: np.ndarray) -> np.ndar
 
 
 @cache
-def _inverses(rho: float) -> tuple[LinearNDInterpolator, LinearNDInterpolator]:
+def _inverses() -> tuple[LinearNDInterpolator, LinearNDInterpolator]:
     """The score grid's markets, tabulated and read backwards."""
-    points = np.mgrid[-3.6:3.6:61j, -0.7:0.9:25j].reshape(2, -1)
-    grid = ScoreGrid.poisson(*goal_rates(*points), rho)
+    ratio, pace = np.mgrid[-3.6:3.6:61j, -0.7:0.9:25j].reshape(2, -1)
+    points = np.array([ratio * np.exp(pace - USUAL_PACE), pace])
+    grid = score_grid(*points)
     home, draw, away = grid.outcomes().T
     lean = np.log(home / away)
     return (

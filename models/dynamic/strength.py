@@ -1,98 +1,161 @@
 """A Bayesian model of club strengths that drift."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Literal, Self
+from typing import Self, get_args
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from pitchcast.models.dynamic.country import Country
-from pitchcast.models.dynamic.evidence import read_evidence
-from pitchcast.models.dynamic.prices import goal_rates
-from pitchcast.models.dynamic.tuning import AXES, NOISE, RHO
+from pitchcast.models.dynamic.country import Country, Division
+from pitchcast.models.dynamic.evidence import Measurements, Signal
+from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, match_days
+from pitchcast.models.dynamic.outlook import FIXTURE, Outlook
+from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
+from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
 from pitchcast.models.forecaster import PROBABILITIES, Forecaster
-from pitchcast.models.goals.grid import ScoreGrid
 
-Signal = Literal["goals", "shots", "xg", "odds"]
+_RECENT_MATCHES = 200
+"""The signals of this many of the latest matches decide which tuning is used."""
 
-
-def _days(table: pd.DataFrame) -> Iterator[tuple[int, str | None, str | None, np.ndarray]]:
-    keys = table.reindex(columns=["league", "season"]).astype(object)
-    keys = keys.where(keys.notna(), None)
-    days = table["date"].to_numpy("datetime64[D]").astype(int).tolist()
-    groups: dict[tuple[int, str | None, str | None], list[int]] = {}
-    for row, key in enumerate(zip(days, keys["league"], keys["season"], strict=True)):
-        groups.setdefault(key, []).append(row)
-    for key in sorted(groups, key=lambda key: (key[0], key[1] or "")):
-        yield *key, np.array(groups[key])
+_PARTS = ["advantage", "stakes", "home", "away", "pace", "home_pace", "away_pace"]
 
 
 class DynamicStrength(Forecaster):
-    """Attack and defence that drift, followed by a Kalman filter."""
+    """Attack and defence that drift, followed by a Kalman filter.
+
+    A match has a supremacy, the log ratio of its two goal rates, and a pace, their mean log:
+
+        supremacy = home advantage + strength(home) - strength(away) + stakes
+        pace      = the league's pace + pace(home) + pace(away)
+
+    Strength is a sum of traits that fade at different speeds and jump between seasons. The
+    result, the chances and the odds of each past match are noisy readings of both. This follows
+    the state-space models of Rue and Salvesen (2000) and Koopman and Lit (2015), with normal
+    readings in place of their Poisson likelihoods, which makes the filter exact and one pass.
+
+    `signals` names what is followed, where the matches have it: `goals`, `shots` (with corners and
+    red cards), `xg` and `odds`. A fixture's own odds are never used.
+    """
 
     def __init__(self, *, signals: Sequence[Signal] = ("goals", "shots", "xg", "odds")) -> None:
         self.signals = signals
 
     def fit(self, matches: pd.DataFrame) -> Self:
-        for _ in self._learn(matches):
+        matches, measured = self._measure(matches)
+        self.tuning_ = self._tuning(_richness(measured)[-1])
+        self.country_ = Country((self.tuning_.supremacy, PACE))
+        for _ in learn(self.country_, matches, measured, self.tuning_.weights):
             pass
         return self
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
-        return self._forecast(fixtures, iter(()))
+        """Probabilities, expected goals, and what they are made of.
+
+        `home_attack`, `home_defence`, `away_attack` and `away_defence` are log goal rates, measured
+        from the league's average, and higher is better. `home_advantage` and `stakes` are what
+        the ground and the table add to the log ratio of home to away goals.
+        """
+        check_is_fitted(self)
+        return _table(_parts(self.country_, self.tuning_, fixtures, iter(())), fixtures.index)
 
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
-        return self._forecast(fixtures, self._learn(matches))
+        """One pass through `matches`, or one for each tuning if their signals come or go."""
+        matches, measured = self._measure(matches)
+        levels = _richness(measured)[day_numbers(matches).searchsorted(day_numbers(fixtures))]
+        parts = np.empty((len(fixtures), len(_PARTS)))
+        for level in np.unique(levels):
+            tuning = self._tuning(level)
+            country = Country((tuning.supremacy, PACE))
+            learning = learn(country, matches, measured, tuning.weights)
+            parts[levels == level] = _parts(country, tuning, fixtures[levels == level], learning)
+        return _table(parts, fixtures.index)
 
-    def _learn(self, matches: pd.DataFrame) -> Iterator[int]:
-        """Yield each match day just before learning from it."""
-        self.country_ = country = Country(AXES)
-        values = read_evidence(matches, self.signals)
-        pairs = matches[["home_team", "away_team"]].to_numpy(object)
-        for day, league, season, rows in _days(matches):
-            yield day
-            clubs = pairs[rows].ravel()
-            division = country.division_on(day, league or "", season, clubs)
-            slots = division.slots_of(pairs[rows])
-            beliefs = []
-            for axis, belief, seen, noise in zip(
-                AXES, division.beliefs, values[:, rows], NOISE, strict=True
-            ):
-                match, source = np.nonzero(~np.isnan(seen))
-                if len(match):
-                    design = axis.design(
-                        len(division.slots), slots[match], np.ones((len(match), 3))
-                    )
-                    belief = belief.updated(
-                        design, seen[match, source] - axis.usual, np.array(noise)[source] ** 2
-                    )
-                beliefs.append(belief)
-            country.record(replace(division, beliefs=tuple(beliefs)), clubs)
-
-    def _forecast(self, fixtures: pd.DataFrame, learning: Iterator[int]) -> pd.DataFrame:
+    def outlook(self, fixtures: pd.DataFrame) -> Outlook:
+        """What `pitchcast.models.season.simulate` needs to play `fixtures`, all of one season."""
+        check_is_fitted(self)
+        if fixtures.empty:
+            none = np.zeros(0)
+            return Outlook(fixtures[FIXTURE], none, np.zeros((0, 0)), none, np.zeros((0, 3)))
+        tuning = self.tuning_
         pairs = fixtures[["home_team", "away_team"]].to_numpy(object)
-        parts = np.empty((2, len(fixtures), 3))
-        unlearned = next(learning, np.inf)
-        for day, league, season, rows in _days(fixtures):
-            while unlearned < day:
-                unlearned = next(learning, np.inf)
-            clubs = pairs[rows].ravel()
-            division = self.country_.division_on(
-                day, league or self.country_.league_of(clubs), season, clubs
+        division = _division(self.country_, match_days(fixtures)[0]._replace(pairs=pairs))
+        slots = division.slots_of(pairs)
+        days = np.maximum(day_numbers(fixtures) - division.day, 0)
+        strengths, paces = division.beliefs
+        ahead = tuning.supremacy.ahead(strengths, slots, days)
+        advantage = tuning.supremacy.level(strengths)
+        supremacy = advantage + tuning.scale * (ahead.mean - advantage) + division.stakes(slots)
+        pace = PACE.ahead(paces, slots, days).mean
+        sides = np.eye(len(division.slots))[slots].transpose(0, 2, 1) @ [1, -1]
+        covariance = tuning.doubt**2 * ahead.covariance + tuning.blind_spot**2 * sides @ sides.T
+        probabilities = score_grid(supremacy, pace).outcomes()
+        return Outlook(fixtures[FIXTURE], supremacy, covariance, pace, probabilities)
+
+    def _measure(self, matches: pd.DataFrame) -> tuple[pd.DataFrame, Measurements]:
+        allowed = get_args(Signal)
+        if not self.signals or not set(self.signals) <= set(allowed):
+            raise ValueError(
+                f"DynamicStrength's signals are some of {', '.join(allowed)}, not {self.signals!r}"
             )
-            slots = division.slots_of(pairs[rows])
-            for axis, belief, part in zip(AXES, division.beliefs, parts, strict=True):
-                part[rows, 0] = axis.usual + belief.mean[0]
-                part[rows, 1:] = axis.strengths(belief)[slots]
-        supremacy, pace = parts[0] @ [1, 1, -1], parts[1].sum(axis=1)
-        rates = goal_rates(supremacy, pace)
-        table = pd.DataFrame(
-            ScoreGrid.poisson(*rates, RHO).outcomes(), fixtures.index, PROBABILITIES
+        matches = matches.sort_values(["date", "home_team"], kind="stable")
+        return matches, Measurements.of(matches, self.signals)
+
+    def _tuning(self, level: str) -> Tuning:
+        return TUNINGS[level]
+
+
+def _richness(measured: Measurements) -> np.ndarray:
+    """The name of the tuning that suits the first 0, 1, 2 ... matches."""
+    signals = pd.DataFrame(np.column_stack([measured.has_odds, measured.has_chances]))
+    odds, chances = signals.rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy().T
+    levels = np.select([odds > 0.3, chances > 0.3], ["past_odds", "stats"], "results")
+    return np.append("results", levels)
+
+
+def _division(country: Country, fixtures: MatchDay) -> Division:
+    league = fixtures.league or country.league_of(fixtures.pairs.flat)
+    return country.division_on(fixtures.day, league, fixtures.season, fixtures.pairs)
+
+
+def _parts(
+    country: Country, tuning: Tuning, fixtures: pd.DataFrame, learning: Iterator[int]
+) -> np.ndarray:
+    """The `_PARTS` of each fixture, once `learning` has been run up to its day."""
+    parts = np.empty((len(fixtures), len(_PARTS)))
+    unlearned = next(learning, np.inf)
+    for match_day in match_days(fixtures):
+        while unlearned < match_day.day:
+            unlearned = next(learning, np.inf)
+        division = _division(country, match_day)
+        slots = division.slots_of(match_day.pairs)
+        axis, (strengths, paces) = tuning.supremacy, division.beliefs
+        grounds = tuning.scale * axis.club_totals(strengths, away_sign=1)[slots].sum(axis=1)
+        parts[match_day.rows] = np.column_stack(
+            [
+                axis.level(strengths) + grounds,
+                division.stakes(slots),
+                tuning.scale * axis.club_totals(strengths, away_sign=-1)[slots],
+                np.full(len(slots), PACE.level(paces)),
+                PACE.club_totals(paces, away_sign=1)[slots],
+            ]
         )
-        for index, side in enumerate(("home", "away")):
-            strength, openness = parts[:, :, 1 + index]
-            table[f"{side}_expected_goals"] = rates[index]
-            table[f"{side}_attack"] = strength / 2 + openness
-            table[f"{side}_defence"] = strength / 2 - openness
-        return table.assign(home_advantage=parts[0, :, 0])
+    return parts
+
+
+def _table(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    advantage, stakes, home, away, league_pace, home_pace, away_pace = parts.T
+    supremacy, pace = advantage + stakes + home - away, league_pace + home_pace + away_pace
+    home_goals, away_goals = goal_rates(supremacy, pace)
+    # At the league's pace, so that a club's figures do not depend on its opponent.
+    home, away = log_ratio(home, league_pace) / 2, log_ratio(away, league_pace) / 2
+    return pd.DataFrame(score_grid(supremacy, pace).outcomes(), index, PROBABILITIES).assign(
+        home_expected_goals=home_goals,
+        away_expected_goals=away_goals,
+        home_attack=home + home_pace,
+        home_defence=home - home_pace,
+        away_attack=away + away_pace,
+        away_defence=away - away_pace,
+        home_advantage=log_ratio(advantage, league_pace),
+        stakes=log_ratio(stakes, league_pace),
+    )

@@ -1,25 +1,194 @@
-"""What the model assumes."""
+"""The model's constants, chosen on seasons up to 2016/17. See docs/dynamic-model.md."""
+
+from dataclasses import dataclass
 
 from pitchcast.models.dynamic.axis import Axis, Kind, Trait
 
-SUPREMACY = Axis(
-    -1,
-    0.28,
-    (Trait(Kind.TRUE, 0.08, 1e5, 0.01, 1, 0.01),),
-    (Trait(Kind.TRUE, 0.25, 5000, 0.12, 0.95, 0.1), Trait(Kind.TRUE, 0.05, 40, 0.15, 0, 0.05)),
-    (-0.55, 0.55, -0.3),
-    0.1,
-    0.08,
+
+@dataclass(frozen=True, kw_only=True)
+class Weights:
+    """How a match is read as supremacy. Each noise is a standard deviation.
+
+    By default chances and odds are so noisy as to be ignored.
+    """
+
+    goal: float
+    win: float
+    """Winning says more than its margin, and a rout less."""
+    xg_share: float = 0.35
+    """The share of the result that expected goals take over."""
+    result_noise: float = 1.2
+    chances: tuple[float, float, float] = (1, 1, 1)
+    """Shots on target, shots off target and corners, each as a multiple of the league's norm."""
+    chances_noise: float = 100
+    overlap: float = 0
+    """How much of the luck in the chances shows again in the result."""
+    finishing_noise: float = 1.2
+    """The noise left in the result once the chances are known."""
+    red_card_result: float = 0
+    red_card_chances: float = 0
+    odds: float = 1
+    odds_noise: float = 100
+    closing_noise: float = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaceWeights:
+    """How a match is read as pace."""
+
+    xg_share: float
+    result_noise: float
+    chances: tuple[float, float, float]
+    chances_noise: float
+    totals_noise: float
+    draw_noise: float
+    """The noise of odds that lack over and under, so that the draw's price sets the pace."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """The constants for one level of information."""
+
+    supremacy: Axis
+    weights: Weights
+    scale: float
+    """The supremacy that is forecast for each unit of strength in the filter."""
+    doubt: float
+    """Multiplies the filter's standard deviations in a season's simulation.
+
+    Match forecasts depend only on ratios of variances, so their size is set by final tables.
+    """
+    blind_spot: float
+    """The standard deviation of a lasting error in a club's strength that no signal shows."""
+
+
+_LEAGUE = (
+    Trait(spread=0.08, drift=0.013),
+    Trait(kind=Kind.CHANCES_BIAS, spread=0.08, drift=0.02),
+    Trait(kind=Kind.MARKET_BIAS, spread=0.04, drift=0.023),
 )
+"""Home advantage, and how much more of it the chances and the odds show."""
+
+# A club's traits are its stature, its squad, its form, its own ground's advantage and, where
+# there are shots, how far its chances flatter it.
+TUNINGS = {
+    "results": Tuning(
+        supremacy=Axis(
+            usual=0.28,
+            league=_LEAGUE[:1],
+            club=(
+                Trait(spread=0.18, drift=0.03, jump=0.1),
+                Trait(spread=0.1, half_life_days=830, drift=0.2, kept=0.81, jump=0.14),
+                Trait(spread=0.04, half_life_days=68, drift=0.29, kept=0, jump=0.04),
+                Trait(spread=0.03, kept=0.95, jump=0.01, away_sign=1),
+            ),
+            founder_spread=0.4,
+            shifts=(-0.77, 0.63, -0.41),
+            shift_spread=0.08,
+            kept_on_move=0.88,
+            kept_on_return=0.58,
+        ),
+        weights=Weights(goal=0.59, win=0.37),
+        scale=0.94,
+        doubt=1,
+        blind_spot=0,
+    ),
+    "stats": Tuning(
+        supremacy=Axis(
+            usual=0.28,
+            league=_LEAGUE[:2],
+            club=(
+                Trait(spread=0.23, drift=0.03, jump=0.14),
+                Trait(spread=0.1, half_life_days=490, drift=0.32, kept=0.92, jump=0.13),
+                Trait(spread=0.04, half_life_days=28, drift=0.7, kept=0, jump=0.04),
+                Trait(spread=0.03, kept=0.95, jump=0.01, away_sign=1),
+                Trait(kind=Kind.CHANCES_BIAS, spread=0.07, kept=0.35, jump=0.14),
+            ),
+            founder_spread=0.4,
+            shifts=(-0.7, 0.55, -0.38),
+            shift_spread=0.08,
+            kept_on_move=0.81,
+            kept_on_return=0.43,
+        ),
+        weights=Weights(
+            goal=0.54,
+            win=0.55,
+            chances=(0.44, 0.36, 0.3),
+            chances_noise=0.97,
+            overlap=0.63,
+            finishing_noise=1.08,
+            red_card_result=0.58,
+            red_card_chances=-0.33,
+        ),
+        scale=1.17,
+        doubt=1,
+        blind_spot=0,
+    ),
+    "past_odds": Tuning(
+        supremacy=Axis(
+            usual=0.28,
+            league=_LEAGUE,
+            club=(
+                Trait(spread=0.23, drift=0.03, jump=0.28, reaction=0.0085),
+                Trait(
+                    spread=0.1,
+                    half_life_days=340,
+                    drift=0.13,
+                    kept=0.68,
+                    jump=0.069,
+                    reaction=0.005,
+                ),
+                Trait(
+                    spread=0.04, half_life_days=48, drift=0.5, kept=0, jump=0.04, reaction=0.0065
+                ),
+                Trait(spread=0.03, kept=0.95, jump=0.0056, away_sign=1),
+                Trait(kind=Kind.CHANCES_BIAS, spread=0.07, kept=0.22, jump=0.079),
+            ),
+            founder_spread=0.4,
+            shifts=(-0.34, 0.67, -0.37),
+            shift_spread=0.08,
+            kept_on_move=0.84,
+            kept_on_return=0.5,
+        ),
+        weights=Weights(
+            goal=0.54,
+            win=0.55,
+            chances=(0.44, 0.36, 0.3),
+            chances_noise=0.75,
+            overlap=0.59,
+            finishing_noise=0.88,
+            red_card_result=0.58,
+            red_card_chances=-0.33,
+            odds=0.92,
+            odds_noise=0.28,
+            closing_noise=0.11,
+        ),
+        scale=1.09,
+        doubt=0.7,
+        blind_spot=0.1,
+    ),
+}
+
 PACE = Axis(
-    1,
-    0.25,
-    (Trait(Kind.TRUE, 0.1, 1e5, 0.02, 1, 0.02),),
-    (Trait(Kind.TRUE, 0.06, 1000, 0.04, 0.85, 0.03),),
-    (0, 0, 0),
-    0.02,
-    0.02,
+    usual=0.28,
+    league=(
+        Trait(spread=0.1, drift=0.025, jump=0.0072),
+        Trait(kind=Kind.CHANCES_BIAS, spread=0.05, drift=0.03),
+        Trait(kind=Kind.MARKET_BIAS, spread=0.04, drift=0.02),
+    ),
+    club=(
+        Trait(spread=0.078, half_life_days=1500, drift=0.084, kept=0.66, jump=0.027, away_sign=1),
+        Trait(kind=Kind.CHANCES_BIAS, spread=0.05, kept=0.8, jump=0.035, away_sign=1),
+    ),
+    founder_spread=0.08,
+    shift_spread=0.02,
 )
-AXES = (SUPREMACY, PACE)
-NOISE = ((1.25, 0.9, 0.08), (0.63, 0.5, 0.05))
-RHO = -0.06
+
+PACE_WEIGHTS = PaceWeights(
+    xg_share=0.35,
+    result_noise=0.61,
+    chances=(0.5, 0.44, 0),
+    chances_noise=0.22,
+    totals_noise=0.067,
+    draw_noise=0.13,
+)
