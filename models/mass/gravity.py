@@ -1,15 +1,15 @@
 """The gravity model of players on a pitch."""
 
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Count = Literal["opponents", "all"]
-
 # Small enough for a block's pairwise arrays to stay in the processor's cache.
 _BLOCK_FRAMES = 128
+# Counts must fit a byte, and a product of this many distances a float.
+_MOST_PLAYERS = 50
 
 
 class MainEffects(NamedTuple):
@@ -19,6 +19,10 @@ class MainEffects(NamedTuple):
     """The row effect, from discs centred on the player. This is the default log mass."""
     log_kappa: np.ndarray
     """The column effect, from discs that reach out to the player."""
+    log_lambda_all: np.ndarray
+    """The row effect when a disc's count takes in team-mates as well as opponents."""
+    log_kappa_all: np.ndarray
+    """The column effect, likewise."""
 
 
 def main_effects(
@@ -26,7 +30,6 @@ def main_effects(
     teams: ArrayLike,
     *,
     on_pitch: ArrayLike | None = None,
-    count: Count = "opponents",
     radius_m: float = 1.7,
     min_distance_m: float = 0.1,
 ) -> MainEffects:
@@ -48,13 +51,13 @@ def main_effects(
         )
     if len(np.unique(labels)) != 2:
         raise ValueError(f"Expected two teams, but got {np.unique(labels).tolist()}.")
-    if count not in ("opponents", "all"):
-        raise ValueError(f"Expected count to be 'opponents' or 'all', but got {count!r}.")
     playing = np.broadcast_to(np.asarray(True if on_pitch is None else on_pitch), points.shape[:2])
     playing = playing.astype(bool)
-    playing &= (np.isfinite(points).all(axis=2) | ~playing).all(axis=1, keepdims=True)
+    if (most := playing.sum(axis=1).max(initial=0)) > _MOST_PLAYERS:
+        raise ValueError(f"Expected at most {_MOST_PLAYERS} players on the pitch, but got {most}.")
+    playing &= (np.isfinite(points[..., 0] + points[..., 1]) | ~playing).all(axis=1, keepdims=True)
 
-    effects = np.full((2, *playing.shape), np.nan)
+    effects = np.full((4, *playing.shape), np.nan)
     in_first_team = labels == labels[0]
     for frames in _blocks(playing):
         first = np.flatnonzero(playing[frames.start] & in_first_team)
@@ -62,7 +65,7 @@ def main_effects(
         if len(first) and len(second):
             players = np.concatenate([first, second])
             distances = _distances(points[frames, players])
-            crowds = _crowds(distances, len(first), count, radius_m)
+            crowds = _crowds(distances, len(first), radius_m).clip(min=1)
             effects[:, frames, players] = _fit(crowds, np.maximum(distances, min_distance_m))
     return MainEffects(*effects)
 
@@ -80,22 +83,22 @@ def _distances(points: np.ndarray) -> np.ndarray:
     return np.sqrt((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2)
 
 
-def _crowds(distances: np.ndarray, first_team: int, count: Count, radius_m: float) -> np.ndarray:
-    """N_ij, for players ordered by team."""
+def _crowds(distances: np.ndarray, first_team: int, radius_m: float) -> np.ndarray:
+    """N_ij counting opponents and counting all the others, for players ordered by team."""
     reach = distances + radius_m
-    crowds = np.zeros(distances.shape, dtype=np.min_scalar_type(len(distances)))
+    # How many of each team are in each disc.
+    inside = np.zeros((2, *distances.shape), dtype=np.uint8)
     for k in range(len(distances)):
-        opponents = slice(first_team, None) if k < first_team else slice(first_team)
-        centres = opponents if count == "opponents" else slice(None)
-        crowds[centres] += (distances[centres, k, None] <= reach[centres]).view(np.uint8)
-    # When everyone is counted, so was the player at the centre.
-    return crowds - 1 if count == "all" else crowds
+        inside[int(k >= first_team)] += (distances[:, k, None] <= reach).view(np.uint8)
+    opponents = np.concatenate([inside[1, :first_team], inside[0, first_team:]])
+    return np.stack([opponents, inside[0] + inside[1] - 1])
 
 
 def _fit(crowds: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """Row and column effects, as 2 by frames by players. The density's pi cancels out of both."""
-    log_flow = np.log(np.maximum(crowds, 1) / distances)
-    diagonal = np.arange(len(log_flow))
-    log_flow[diagonal, diagonal] = 0
-    means = np.stack([log_flow.mean(axis=1).T, log_flow.mean(axis=0).T])
+    """The four `MainEffects`, by frames by players. The density's pi cancels out of them all."""
+    n = len(distances)
+    crowds[:, range(n), range(n)] = distances[range(n), range(n)] = 1
+    # The log of a product is a sum of logs at a fraction of the cost. Distances are symmetric.
+    products = [crowd.prod(axis=axis, dtype=float) for crowd in crowds for axis in (1, 0)]
+    means = np.log(products / distances.prod(axis=0)).swapaxes(1, 2) / n
     return means - means.mean(axis=2, keepdims=True)

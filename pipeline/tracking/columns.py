@@ -17,8 +17,8 @@ from pitchcast.pipeline.sources.limits import NAME_LENGTH, Limit
 from pitchcast.pipeline.sources.numbers import BLANKS, parse_number, thousands_mark
 from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables, read_table
 
-TABLE_BYTES = Limit(1_500_000_000, "bytes in a table", "Give one match, with fewer columns.")
-TABLE_ROWS = Limit(12_000_000, "rows", "Give one match, or fewer frames a second.")
+TABLE_BYTES = Limit(1_000_000_000, "bytes in a table", "Give one match, with fewer columns.")
+TABLE_ROWS = Limit(8_000_000, "rows", "Give one match, or fewer frames a second.")
 # Beyond this, cell-by-cell reading is too slow, and no spreadsheet has touched the file anyway.
 _BULK_BYTES = 20_000_000
 _OPENING_BYTES = 100_000
@@ -158,8 +158,9 @@ def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
     wanted = {f"f{place}": name for name, place in _places(opening.header).items()}
     header_line = next(filter(bytes.strip, reversed(lines[: first_row - 1])))
     separator = max(",;\t|", key=lambda mark: header_line.count(mark.encode()))
+    batches, rows = [], 0
     try:
-        table = pyarrow.csv.read_csv(
+        reader = pyarrow.csv.open_csv(
             path,
             pyarrow.csv.ReadOptions(skip_rows=first_row - 1, autogenerate_column_names=True),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
@@ -167,12 +168,15 @@ def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
                 include_columns=list(wanted), column_types=dict.fromkeys(wanted, pa.string())
             ),
         )
+        for batch in reader:
+            batches.append(batch)
+            TABLE_ROWS.check(rows := rows + len(batch), path)
     except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
         raise InputError(
             f"{path}: {tidy_name(str(error))[:300]}. A file this large must be UTF-8, with the "
             "same number of cells in every row."
         ) from error
-    TABLE_ROWS.check(table.num_rows, path)
+    table = pa.Table.from_batches(batches, reader.schema)
     cells = pd.DataFrame({name: table[key].to_pandas().str.strip() for key, name in wanted.items()})
     cells.index += first_row
     return opening.header, cells[(cells != "").any(axis=1)]

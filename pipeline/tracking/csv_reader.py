@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.matches.clubs import club_key
 from pitchcast.pipeline.sources.tabular import column_key
 from pitchcast.pipeline.tracking.columns import Columns, read_columns
 from pitchcast.pipeline.tracking.lineups import periods_from_ends
@@ -72,7 +71,8 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
     pitch = Pitch(settings.pitch_length_m, settings.pitch_width_m)
     points *= _metres_per_unit(pitch, settings)
     origins = {"centre": np.zeros(2), "corner": pitch.size / 2}
-    origin = settings.origin or min(origins, key=lambda o: pitch.share_off(points - origins[o]))
+    likeliest = min(origins, key=lambda name: pitch.share_off(points - origins[name]))
+    origin = settings.origin or likeliest
     points -= origins[origin]
     remarks = [f"Positions were read in {settings.unit}, from the {origin} of the pitch."]
     for count, what in (
@@ -210,8 +210,8 @@ def _teams(
             f"{', '.join(teams[:6]) or 'no rows of players'}. Spell each team one way, and give "
             "the ball the team or name 'ball', and officials 'referee'."
         )
-    keys = [club_key(team) for team in teams]
-    home = "home" if "home" in keys else club_key(settings.home_team or "")
+    keys = [team.casefold() for team in teams]
+    home = "home" if "home" in keys else (settings.home_team or "").strip().casefold()
     if settings.home_team and home not in keys:
         raise InputError(
             f"tracking.home_team: {path} has no team '{settings.home_team}'. "

@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from pitchcast.pipeline.report.drawing import BLUE, GREEN, GREY, ORANGE, new_figure
 from pitchcast.pipeline.tracking.covariates import zones
 from pitchcast.pipeline.tracking.recording import Pitch
 from pitchcast.pipeline.tracking.settings import RegressionSettings
 
-_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7")
-_GREY = "#8a8f98"
-_OPACITY = {"yes": 0.85, "partly": 0.4, "no": 0.12}
+_COLOURS = (BLUE, ORANGE, GREEN, GREY)
+_OPACITY = {"yes": 0.7, "partly": 0.35, "no": 0.12}
 _AREA_OF_UNIT_MASS = 260
 
 
@@ -28,25 +28,25 @@ def credited(draw: Callable[[], Figure], source: str) -> Figure:
 
 
 def positions_figure(log_masses: Mapping[str, np.ndarray]) -> Figure:
-    figure = Figure(figsize=(8, 3.8), layout="constrained")
+    figure = new_figure(8, 3.8)
     axes = figure.subplots()
     for place, values in enumerate(log_masses.values()):
-        _violin(axes, values, place, width=0.7, colour=_COLOURS[1], opacity=0.6)
-    axes.axhline(0, color=_GREY, linewidth=0.8)
+        _violin(axes, values, place, width=0.7, colour=BLUE, opacity=0.6)
+    axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set_xticks(range(len(log_masses)), list(log_masses))
     axes.set_ylabel("log mass")
     return figure
 
 
 def players_figure(players: pd.DataFrame, teams: tuple[str, str]) -> Figure:
-    figure = Figure(figsize=(8, 1.4 + 0.22 * len(players)), layout="constrained")
+    figure = new_figure(8, 1.4 + 0.22 * len(players))
     axes = figure.subplots()
     players = players.reset_index(drop=True)
     for team, colour in zip(teams, _COLOURS, strict=False):
         own = players[players["team"] == team]
         axes.hlines(own.index, own["lower_quartile"], own["upper_quartile"], color=colour)
         axes.scatter(own["log_mass"], own.index, color=colour)
-    axes.axvline(0, color=_GREY, linewidth=0.8)
+    axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set_yticks(players.index, players["player"].map(_short) + ", " + players["position"])
     axes.set(xlabel="log mass", ylim=(len(players), -1))
     _legend(figure, _swatches(teams))
@@ -56,7 +56,7 @@ def players_figure(players: pd.DataFrame, teams: tuple[str, str]) -> Figure:
 def time_figure(series: pd.DataFrame, shots: pd.DataFrame) -> Figure:
     """`series` has `period`, `time`, `player` and `log_mass`, and `shots` the first three."""
     names, periods = series["player"].unique(), series["period"].unique()
-    figure = Figure(figsize=(10, 1 + 1.25 * len(names)), layout="constrained")
+    figure = new_figure(10, 1 + 1.25 * len(names))
     grid = figure.subplots(len(names), len(periods), sharex="col", sharey=True, squeeze=False)
     for row, name in zip(grid, names, strict=True):
         for axes, period in zip(row, periods, strict=True):
@@ -64,16 +64,16 @@ def time_figure(series: pd.DataFrame, shots: pd.DataFrame) -> Figure:
                 table[(table["player"] == name) & (table["period"] == period)]
                 for table in (series, shots)
             )
-            axes.axhline(0, color=_GREY, linewidth=0.8)
-            axes.plot(line["time"] / 60, line["log_mass"], color=_COLOURS[1], linewidth=0.9)
+            axes.axhline(0, color=GREY, linewidth=0.8)
+            axes.plot(line["time"] / 60, line["log_mass"], color=BLUE, linewidth=0.9)
             for time in own_shots["time"]:
-                axes.axvline(time / 60, color=_COLOURS[0], linewidth=1.5)
+                axes.axvline(time / 60, color=ORANGE, linewidth=1.5)
         row[0].set_title(_short(name), loc="left", fontsize=10)
         row[0].set_ylabel("log mass")
     for axes, period in zip(grid[-1], periods, strict=True):
         axes.set_xlabel(f"minute, period {period}")
     if len(shots):
-        _legend(figure, [Line2D([], [], color=_COLOURS[0], label="his own shot")])
+        _legend(figure, [Line2D([], [], color=ORANGE, label="own shot")])
     return figure
 
 
@@ -85,7 +85,7 @@ def snapshot_figure(
     areas = _AREA_OF_UNIT_MASS * players["mass"]
     colours = np.array(_COLOURS)[players["side"]]
     axes.scatter(players["x"], players["y"], areas, colours, alpha=0.75, edgecolors="white")
-    axes.scatter(*ball, s=30, color="black", zorder=4)
+    axes.scatter(ball[0], ball[1], s=30, color="black", zorder=4)
     # Names go on the side that is further from the nearest player, so that fewer collide.
     points = players[["x", "y"]].to_numpy()
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(axis=1)[:, 1]
@@ -96,7 +96,7 @@ def snapshot_figure(
         style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8}
         axes.annotate(_short(surname), point, (0, offset), textcoords="offset points", **style)
     dot: dict[str, Any] = {"marker": "o", "linestyle": ""}
-    unit = Line2D([], [], color=_GREY, ms=np.sqrt(_AREA_OF_UNIT_MASS), label="mass 1", **dot)
+    unit = Line2D([], [], color=GREY, ms=np.sqrt(_AREA_OF_UNIT_MASS), label="mass 1", **dot)
     _legend(figure, [*_swatches(teams), Line2D([], [], color="black", label="ball", **dot), unit])
     return figure
 
@@ -105,8 +105,8 @@ def zones_figure(pitch: Pitch, settings: RegressionSettings) -> Figure:
     figure, axes = _pitch(pitch, inches=6)
     x = np.linspace(-pitch.length / 2, pitch.length / 2, 2 * settings.zones_along + 1)
     y = np.linspace(-pitch.width / 2, pitch.width / 2, 2 * settings.zones_across + 1)
-    axes.vlines(x[2:-1:2], y[0], y[-1], color=_COLOURS[1], linestyle="--")
-    axes.hlines(y[2:-1:2], x[0], x[-1], color=_COLOURS[1], linestyle="--")
+    axes.vlines(x[2:-1:2], y[0], y[-1], color=BLUE, linestyle="--")
+    axes.hlines(y[2:-1:2], x[0], x[-1], color=BLUE, linestyle="--")
     centres = np.array([(along, across) for along in x[1::2] for across in y[1::2]])
     for (along, across), number in zip(centres, zones(centres, pitch, settings), strict=True):
         axes.text(along, across, str(number), ha="center", va="center", fontsize=18)
@@ -122,7 +122,7 @@ def coefficients_figure(table: pd.DataFrame, draws: np.ndarray) -> Figure:
     table = table.reset_index(drop=True)
     panels, covariates = table["panel"].unique(), list(table["covariate"].unique())
     groups = sorted(table["group"].unique())
-    figure = Figure(figsize=(10, 1.8 + 1.5 * len(panels)), layout="constrained")
+    figure = new_figure(10, 1.8 + 1.5 * len(panels))
     grid = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
     width = 0.85 / len(groups)
     for axes, panel in zip(grid, panels, strict=True):
@@ -137,7 +137,7 @@ def coefficients_figure(table: pd.DataFrame, draws: np.ndarray) -> Figure:
         if len(informed):
             reach = 1.3 * informed[["low", "high"]].abs().to_numpy().max()
             axes.set_ylim(-reach, reach)
-        axes.axhline(0, color=_GREY, linewidth=0.8)
+        axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set_title(_short(panel), loc="left", fontsize=10)
     grid[-1].set_xticks(range(len(covariates)), covariates, rotation=45, ha="right")
     shades = {"yes": "informed by data", "partly": "only in a sum", "no": "no data"}
@@ -152,16 +152,22 @@ def _violin(
     if np.ptp(values) > 0:
         parts: Any = axes.violinplot([values], [place], widths=width, showextrema=False, points=60)
         parts["bodies"][0].set(facecolor=colour, alpha=opacity)
-    axes.plot(place, values.mean(), "o", color="black", markersize=3)
+    axes.plot(
+        place,
+        values.mean(),
+        "o",
+        color="black",
+        markersize=3,
+        markeredgecolor="white",
+        markeredgewidth=0.4,
+    )
 
 
 def _pitch(pitch: Pitch, *, inches: float) -> tuple[Figure, Axes]:
     # Slow to import, and a cached report draws nothing.
     import mplsoccer
 
-    figure = Figure(
-        figsize=(inches, inches * pitch.width / pitch.length + 0.5), layout="constrained"
-    )
+    figure = new_figure(inches, inches * pitch.width / pitch.length + 0.5)
     axes = figure.subplots()
     mplsoccer.Pitch(
         pitch_type="skillcorner",  # Its name for metres from the centre spot.

@@ -1,5 +1,6 @@
 """A provider's files as a recording, through kloppy."""
 
+import warnings
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -111,7 +112,10 @@ def _names(inputs: Mapping[str, Path | list[Path]]) -> str:
 def _load(loader: str, inputs: Mapping[str, Any], **options: object) -> Any:
     module, function = loader.split(".")
     try:
-        return getattr(import_module(f"kloppy.{module}"), function)(**inputs, **options)
+        with warnings.catch_warnings():
+            # The direction of play is read off the players later.
+            warnings.filterwarnings("ignore", "Could not determine orientation")
+            return getattr(import_module(f"kloppy.{module}"), function)(**inputs, **options)
     except Exception as error:  # Its parsers let through whatever a damaged file causes.
         raise InputError(
             f"kloppy could not read {_names(inputs)} as {module} data ({type(error).__name__}: "

@@ -104,6 +104,8 @@ def _as_configured(recording: Recording, settings: TrackingSettings) -> Recordin
     """With the config's date and club names, where it gives them."""
     names = (settings.home_team, settings.away_team) if recording.home_is_first else (None, None)
     home, away = (tidy_name(new or old) for new, old in zip(names, recording.teams, strict=True))
+    if settings.home_team and home == recording.teams[1]:
+        raise InputError(f"tracking.home_team is '{home}', but the files say that they are away.")
     if home == away:
         home, away = f"{home} (home)", f"{away} (away)"
     events = recording.events

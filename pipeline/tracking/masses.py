@@ -8,7 +8,7 @@ import pandas as pd
 from pitchcast.models.mass import main_effects
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.tracking.preparation import Tracking
-from pitchcast.pipeline.tracking.recording import POSITIONS
+from pitchcast.pipeline.tracking.recording import POSITIONS, known
 from pitchcast.pipeline.tracking.settings import MassSettings
 
 _SHOWN_BY_DEFAULT = 6
@@ -37,27 +37,19 @@ def measure(tracking: Tracking, settings: MassSettings) -> Masses:
             f"{recording.source} has the ball in play in no frame that shows every player. "
             "Set mass.in_play_only=false to use the other frames."
         )
-    on_pitch = measured[:, None] & ~np.isnan(recording.positions[..., 0])
-    effects = {}
-    for count in ("opponents", "all"):
-        effects[_column("lambda", count)], effects[_column("kappa", count)] = main_effects(
-            recording.positions,
-            recording.players["side"],
-            on_pitch=on_pitch,
-            count=count,
-            radius_m=settings.radius_m,
-        )
-    return Masses(effects[_column(settings.effect, settings.count)], effects, kept)
-
-
-def _column(effect: str, count: str) -> str:
-    return f"log_{effect}_all" if count == "all" else f"log_{effect}"
+    on_pitch = measured[:, None] & known(recording.positions)
+    sides = recording.players["side"]
+    effects = main_effects(
+        recording.positions, sides, on_pitch=on_pitch, radius_m=settings.radius_m
+    )
+    chosen = f"log_{settings.effect}" + ("_all" if settings.count == "all" else "")
+    return Masses(getattr(effects, chosen), effects._asdict(), kept)
 
 
 def by_frame(tracking: Tracking, masses: Masses) -> pd.DataFrame:
     """A row for each tracked player in each analysed frame."""
     recording = tracking.recording
-    frame, player = np.nonzero(masses.kept[:, None] & ~np.isnan(recording.positions[..., 0]))
+    frame, player = np.nonzero(masses.kept[:, None] & known(recording.positions))
     who = recording.players[["player", "team", "position"]].astype("category").iloc[player]
     values = {"log_mass": masses.log_mass, **masses.effects}
     return pd.DataFrame(
@@ -108,8 +100,8 @@ def by_team(tracking: Tracking, masses: Masses) -> tuple[float, float]:
 def shown_players(players: pd.DataFrame, wanted: list[str]) -> list[int]:
     """Whose figures to draw, from the table `by_player`. A surname will do if it is unique."""
     if not wanted:
-        ranked = players.sort_values(list(players.filter(["shots", "log_mass"]))[::-1])
-        return list(ranked.index[::-1][:_SHOWN_BY_DEFAULT])
+        ranked = players.sort_values(list(players.filter(["shots", "log_mass"])), ascending=False)
+        return list(ranked.index[:_SHOWN_BY_DEFAULT])
     names = players["player"].str.casefold()
     rows = []
     for name in wanted:

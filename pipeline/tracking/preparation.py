@@ -5,16 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.tracking import lineups
+from pitchcast.pipeline.tracking import checks, lineups
 from pitchcast.pipeline.tracking.events import ball_from_events, place_events
 from pitchcast.pipeline.tracking.gaps import fill_gaps
-from pitchcast.pipeline.tracking.recording import Recording, period_slices
+from pitchcast.pipeline.tracking.recording import Recording, known, period_slices
 from pitchcast.pipeline.tracking.settings import TrackingSettings
-
-# With fewer of the players in view than this, the few full frames would not represent the match.
-_LEAST_COVERAGE = 0.9
-_MOST_OFF_PITCH = 0.02
 
 
 @dataclass(frozen=True)
@@ -37,33 +32,23 @@ class Tracking:
 def prepare(recording: Recording, settings: TrackingSettings) -> Tracking:
     frames, players = recording.frames, recording.players
     sides = players["side"].to_numpy()
-    _check_teams(recording, settings)
-    _check_axes(recording)
+    checks.require_teams(recording, settings.players_at_start)
+    checks.require_pitch_axes(recording)
+    checks.require_opposite_ends(recording)
     direction = _direction(recording)
     events, unplaced = place_events(recording)
     red_cards = events[events["kind"] == "red_card"].drop_duplicates("player")
 
     positions = fill_gaps(recording.positions, frames, settings.max_gap_seconds)
-    filled = _known(positions).sum() - _known(recording.positions).sum()
+    filled = known(positions).sum() - known(recording.positions).sum()
     # Some systems go on following a dismissed player.
     for frame, player in zip(red_cards["frame"], red_cards["player"], strict=True):
         positions[frame:, player] = np.nan
-    tracked = _known(positions)
-    clock = frames["time"].diff().clip(lower=0).fillna(0).cumsum().to_numpy()
-    sizes = np.column_stack(
-        [
-            lineups.team_size(
-                tracked[:, sides == side],
-                clock,
-                at_start,
-                red_cards["frame"][sides[red_cards["player"]] == side].to_numpy(),
-            )
-            for side, at_start in enumerate(settings.players_at_start)
-        ]
-    )
+    tracked = known(positions)
+    sizes = _team_sizes(recording, tracked, red_cards, settings.players_at_start)
     seen = np.column_stack([tracked[:, sides == side].sum(axis=1) for side in (0, 1)])
     complete = ((seen == sizes) & (sizes > 0)).all(axis=1)
-    _check_coverage(recording, seen, complete, settings)
+    checks.require_coverage(recording, seen, complete, settings.players_at_start)
 
     ball = fill_gaps(recording.ball, frames, settings.max_gap_seconds)
     with_events = np.where(np.isnan(ball), ball_from_events(events, frames, direction), ball)
@@ -80,23 +65,16 @@ def prepare(recording: Recording, settings: TrackingSettings) -> Tracking:
         "Players who came on": (~spells[0] & spells.any(axis=0)).sum(),
         "Players who left and were not replaced": departures,
         "Players whose position was estimated from their depth": unlisted.sum(),
-        "Ball positions filled in across short gaps": _known(ball).sum()
-        - _known(recording.ball).sum(),
-        "Ball positions interpolated from events": _known(with_events).sum() - _known(ball).sum(),
-        "Frames without a ball position": (~_known(with_events)).sum(),
+        "Ball positions filled in across short gaps": known(ball).sum()
+        - known(recording.ball).sum(),
+        "Ball positions interpolated from events": known(with_events).sum() - known(ball).sum(),
+        "Frames without a ball position": (~known(with_events)).sum(),
         "Events used": len(events),
         "Shots among them": (events["kind"] == "shot").sum(),
         **unplaced,
     }
     warnings = [f"{what}: {count:,}." for what, count in unplaced.items() if count]
-    if departures > len(red_cards):
-        warnings.append(
-            f"{departures - len(red_cards)} player(s) vanish for good with no red card among the "
-            "events, and are taken to have left the pitch. If only the track was lost, the masses "
-            "from then on are wrong: end the data there."
-        )
-    if complete.mean() < _LEAST_COVERAGE:
-        warnings.append(f"Only {complete.mean():.0%} of the frames show everyone and have a mass.")
+    warnings += checks.doubts(recording, complete, departures - len(red_cards))
     shots = events.loc[events["kind"] == "shot", ["frame", "player"]]
     players = _with_names(players, recording.teams).assign(position_estimated=unlisted)
     return Tracking(
@@ -109,8 +87,21 @@ def prepare(recording: Recording, settings: TrackingSettings) -> Tracking:
     )
 
 
-def _known(points: np.ndarray) -> np.ndarray:
-    return ~np.isnan(points[..., 0])
+def _team_sizes(
+    recording: Recording, tracked: np.ndarray, red_cards: pd.DataFrame, at_start: tuple[int, int]
+) -> np.ndarray:
+    """Frames by sides."""
+    sides = recording.players["side"].to_numpy()
+    clock = recording.frames["time"].diff().clip(lower=0).fillna(0).cumsum().to_numpy()
+    frames, players = red_cards[["frame", "player"]].to_numpy(int).T
+    return np.column_stack(
+        [
+            lineups.team_size(
+                tracked[:, sides == side], clock, size, frames[sides[players] == side]
+            )
+            for side, size in enumerate(at_start)
+        ]
+    )
 
 
 def _direction(recording: Recording) -> np.ndarray:
@@ -129,48 +120,3 @@ def _with_names(players: pd.DataFrame, teams: tuple[str, str]) -> pd.DataFrame:
         shared = players["player"].duplicated(keep=False)
         players.loc[shared, "player"] = players["player"] + " (" + players[detail] + ")"
     return players
-
-
-def _check_teams(recording: Recording, settings: TrackingSettings) -> None:
-    tracked = _known(recording.positions).any(axis=0)
-    found = [int(tracked[recording.players["side"] == side].sum()) for side in (0, 1)]
-    if any(np.less(found, settings.players_at_start)):
-        raise InputError(
-            f"{recording.source} tracks {found[0]} players of {recording.teams[0]} and {found[1]} "
-            f"of {recording.teams[1]}, but mass needs everyone on the pitch, goalkeepers too. If "
-            "the game is small-sided, or the data begin after a red card, set "
-            f"tracking.players_at_start=[{min(found[0], 11)},{min(found[1], 11)}]."
-        )
-
-
-def _check_axes(recording: Recording) -> None:
-    """Wrong units or axes would give plausible masses, so they are refused."""
-    positions, size = recording.positions, recording.pitch.size
-    outside = recording.pitch.share_off(positions)
-    spread = np.nanmax(positions, axis=(0, 1)) - np.nanmin(positions, axis=(0, 1))
-    if outside > _MOST_OFF_PITCH or spread[0] < size[0] / 10:
-        raise InputError(
-            f"{recording.source} does not fit a pitch of {size[0]:g} by {size[1]:g} m: the players "
-            f"span {spread[0]:,.1f} by {spread[1]:,.1f} m, and {outside:.0%} of their positions "
-            "are off it. x must run along the pitch, and substitutes on the bench must have no "
-            "position. For a CSV, set tracking.unit (m, cm, yd, ft, fraction or percent), "
-            "tracking.origin, tracking.pitch_length_m or tracking.pitch_width_m."
-        )
-
-
-def _check_coverage(
-    recording: Recording, seen: np.ndarray, complete: np.ndarray, settings: TrackingSettings
-) -> None:
-    expected = sum(settings.players_at_start)
-    # Dismissals lower the number in view too, but leave the frames complete.
-    enough = seen.sum(axis=1).mean() >= _LEAST_COVERAGE * expected or complete.mean() > 0.5
-    if enough and complete.any() and (seen[complete][0] == settings.players_at_start).all():
-        return
-    in_view = _known(recording.positions).sum(axis=1)
-    raise InputError(
-        f"{recording.source} shows {in_view.mean():.1f} players a frame on average and at most "
-        f"{in_view.max()}, but {expected} are on the pitch. A player's mass is relative to all the "
-        "others, so these frames would give wrong masses. Broadcast tracking sees only part of the "
-        "pitch: use full-pitch tracking, or the provider's extrapolated data. If the teams do not "
-        "start at that size, set tracking.players_at_start."
-    )

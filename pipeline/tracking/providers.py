@@ -50,7 +50,7 @@ FORMATS = {
         "tracab.load",
         "tracab",
         {
-            "meta_data": r"<(Tracab|Opta)MetaData|PitchLongSide",
+            "meta_data": r'<(Tracab|Opta)MetaData|(?s:\A(?!.*"FrameData").*PitchLongSide)',
             "raw_data": r'\A\d+:-?\d+,\d+,-?\d+,|"FrameData"',
         },
     ),
@@ -77,7 +77,7 @@ FORMATS = {
         "Stats Perform",
         "statsperform.load_tracking",
         "sportvu",
-        {"meta_data": r"matchInfo", "raw_data": r"\A\d+;\d+,\d+,\d+:"},
+        {"ma1_data": r"matchInfo", "ma25_data": r"\A\d+;\d+,\d+,\d+:"},
         takes_pitch_size=True,
     ),
     "pff": Format(

@@ -26,7 +26,7 @@ class Pitch(NamedTuple):
     def share_off(self, points: np.ndarray) -> float:
         """The share of the known points that are well outside the lines."""
         outside = (np.abs(points) > self.size / 2 + _RUN_OFF_METRES).any(axis=-1)
-        return outside.sum() / max((~np.isnan(points[..., 0])).sum(), 1)
+        return outside.sum() / max(known(points).sum(), 1)
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class Recording:
     `red_card` or empty), `x`, `y`, and `attacking`: whether the acting team plays towards +x."""
     remarks: list[str] = field(default_factory=list)
     """What the reader assumed or left out."""
+
+
+def known(points: np.ndarray) -> np.ndarray:
+    return ~np.isnan(points[..., 0] + points[..., 1])
 
 
 def untracked(frames: int, tracks: int, source: str) -> np.ndarray:

@@ -112,7 +112,7 @@ def mass_section(
             ),
             Table("mass_by_player", "Mean mass by player", players),
             _over_time(tracking, masses, shown),
-            _snapshot(tracking, masses, measured),
+            _snapshot(tracking, masses, measured[len(measured) // 2]),
             Table(
                 "player_mass",
                 "Mass for every player and frame",
@@ -159,22 +159,15 @@ def _over_time(tracking: Tracking, masses: Masses, shown: list[int]) -> Figure:
     )
 
 
-def _snapshot(tracking: Tracking, masses: Masses, measured: np.ndarray) -> Figure:
+def _snapshot(tracking: Tracking, masses: Masses, frame: int) -> Figure:
     recording = tracking.recording
-    frame, occasion = measured[len(measured) // 2], ""
-    if tracking.shots is not None:
-        shots = tracking.shots[tracking.shots["frame"].isin(measured)]
-        if len(shots):
-            frame, shooter = shots.iloc[0]
-            occasion = f", when {recording.players['player'][shooter]}'s shot is logged"
     x, y = recording.positions[frame].T
     players = recording.players.assign(x=x, y=y, mass=np.exp(masses.log_mass[frame])).dropna()
     minute, second = divmod(int(recording.frames["time"].iloc[frame]), 60)
     ball, towards = recording.ball[frame], "right" if tracking.direction[frame] > 0 else "left"
     return Figure(
         "mass_snapshot",
-        f"The pitch at {minute}:{second:02} in period {recording.frames['period'].iloc[frame]}"
-        + occasion,
+        f"The pitch at {minute}:{second:02} in period {recording.frames['period'].iloc[frame]}",
         partial(figures.snapshot_figure, players, ball, recording.pitch, recording.teams),
         note=f"A marker's area is in proportion to mass. {recording.teams[0]} attack to the "
         f"{towards}.",
@@ -199,7 +192,8 @@ def regression_section(
         "Each player in each period has his own regression of log mass, and its coefficients are "
         "in turn regressed on his position, with midfielders as the baseline. Zones are compared "
         "with zone 1, and shots are the player's own so far. The coefficients are associations, "
-        "not causes.",
+        "not causes. The paper's priors expect players to differ far more than they usually do, "
+        "which leaves the second level vague; a smaller regression.prior_scale pools more.",
         f"It uses {len(design.y):,} observations from {design.frames:,} frames at least "
         f"{settings.every_seconds:g} s apart. " + " ".join(design.remarks),
         _independence(posterior.autocorrelation),

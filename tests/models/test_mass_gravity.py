@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from pitchcast.models.mass import main_effects
 
-COUNTS = st.sampled_from(["opponents", "all"])
 SEEDS = st.integers(0, 10**6)
 
 
@@ -33,49 +32,40 @@ def by_definition(points, teams, count):
     return effects - effects.mean(axis=1, keepdims=True)
 
 
-@pytest.mark.parametrize(
-    ("count", "log_lambda", "log_kappa"),
-    [
-        (
-            "opponents",
-            [0.463778, -0.550421, 0.102048, -0.015405],
-            [0.117204, -0.377134, 0.102048, 0.157882],
-        ),
-        (
-            "all",
-            [0.308471, -0.604362, 0.120028, 0.175862],
-            [0.135184, -0.329709, 0.018662, 0.175862],
-        ),
-    ],
-)
-def test_four_players_worked_by_formula(count, log_lambda, log_kappa):
-    effects = main_effects([[(0, 0), (20, 0), (3, 0), (0, 4)]], list("aabb"), count=count)
-    np.testing.assert_allclose(effects, [[log_lambda], [log_kappa]], atol=1e-6)
+def test_the_four_player_example():
+    effects = main_effects([[(0, 0), (20, 0), (3, 0), (0, 4)]], list("aabb"))
+    expected = [
+        [[0.463778, -0.550421, 0.102048, -0.015405]],
+        [[0.117204, -0.377134, 0.102048, 0.157882]],
+        [[0.308471, -0.604362, 0.120028, 0.175862]],
+        [[0.135184, -0.329709, 0.018662, 0.175862]],
+    ]
+    np.testing.assert_allclose(effects, expected, atol=1e-6)
 
 
 @examples(max_examples=30)
-@given(SEEDS, COUNTS, st.integers(2, 22))
-def test_agrees_with_the_definition_even_when_players_coincide(seed, count, players):
+@given(SEEDS, st.integers(2, 22))
+def test_agrees_with_the_definition_even_when_players_coincide(seed, players):
     points, teams = random_frames(seed, frames=1, players=players)
     points[0, 1] = points[0, 0]
-    effects = np.array(main_effects(points, teams, count=count))[:, 0]
-    np.testing.assert_allclose(effects, by_definition(points[0], teams, count), atol=1e-9)
+    effects = np.array(main_effects(points, teams))[:, 0]
+    expected = [by_definition(points[0], teams, count) for count in ("opponents", "all")]
+    np.testing.assert_allclose(effects, np.concatenate(expected), atol=1e-9)
 
 
 @examples(max_examples=30)
-@given(SEEDS, COUNTS, st.floats(0, 2 * math.pi), st.floats(0.01, 100))
-def test_moving_mirroring_scaling_and_reordering_change_nothing(seed, count, angle, scale):
+@given(SEEDS, st.floats(0, 2 * math.pi), st.floats(0.01, 100))
+def test_moving_mirroring_scaling_and_reordering_change_nothing(seed, angle, scale):
     points, teams = random_frames(seed)
     mirror = np.array([[np.cos(angle), np.sin(angle)], [np.sin(angle), -np.cos(angle)]])
     order = np.random.default_rng(seed).permutation(len(teams))
     moved = main_effects(
         (points[:, order] @ mirror + [7, -40]) * scale,
         teams[order],
-        count=count,
         radius_m=1.7 * scale,
         min_distance_m=0.1 * scale,
     )
-    original = np.array(main_effects(points, teams, count=count))
+    original = np.array(main_effects(points, teams))
     np.testing.assert_allclose(moved, original[..., order], atol=1e-9)
     np.testing.assert_allclose(original.sum(axis=2), 0, atol=1e-9)
 
@@ -100,13 +90,13 @@ def test_one_untracked_player_leaves_the_whole_frame_without_mass():
 
 
 @pytest.mark.parametrize(
-    ("positions", "teams", "count", "message"),
+    ("shape", "teams", "message"),
     [
-        (np.zeros((4, 2)), "aabb", "all", r"shape \(frames, players, 2\)"),
-        (np.zeros((1, 4, 2)), "aabc", "all", "two teams"),
-        (np.zeros((1, 4, 2)), "aabb", "everyone", "'everyone'"),
+        ((4, 2), "aabb", r"shape \(frames, players, 2\)"),
+        ((1, 4, 2), "aabc", "two teams"),
+        ((1, 60, 2), "ab" * 30, "at most 50 players"),
     ],
 )
-def test_bad_arguments_are_named(positions, teams, count, message):
+def test_bad_arguments_are_named(shape, teams, message):
     with pytest.raises(ValueError, match=message):
-        main_effects(positions, list(teams), count=count)
+        main_effects(np.zeros(shape), list(teams))

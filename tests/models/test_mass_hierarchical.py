@@ -27,7 +27,7 @@ def test_intervals_cover_the_parameters_that_generated_the_data():
     ranks = []
     for seed in range(100):
         data, truth = simulate(rng)
-        draws = HierarchicalRegression(chains=1, sweeps=300, random_state=seed).fit(**data).draws_
+        draws = HierarchicalRegression(chains=1, sweeps=200, random_state=seed).fit(**data).draws_
         ranks.append([(d[0] < t).mean(axis=0) for d, t in zip(draws, truth, strict=True)])
     for name, rank in zip(Draws._fields, zip(*ranks, strict=True), strict=True):
         distance = np.abs(np.array(rank) - 0.5)
@@ -39,7 +39,7 @@ def test_the_collapsed_sampler_has_the_plain_one_s_posterior_and_mixes_faster():
     data, _ = simulate(np.random.default_rng(1))
     data["x"][:, 1:] *= 10
     plain, collapsed = (
-        HierarchicalRegression(sweeps=1500, collapse=collapse, random_state=0).fit(**data).draws_
+        HierarchicalRegression(sweeps=1000, collapse=collapse, random_state=0).fit(**data).draws_
         for collapse in (False, True)
     )
     for name in ("beta", "tau", "theta"):

@@ -1,0 +1,178 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from tracking.invented import assert_masses_are_among, positions_table
+
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.tracking import columns, recording
+
+
+@pytest.fixture
+def rows():
+    return positions_table().query("time < 5").reset_index(drop=True)
+
+
+@pytest.fixture(params=["cell by cell", "in bulk"])
+def either_size(request, monkeypatch):
+    if request.param == "in bulk":
+        monkeypatch.setattr(columns, "_BULK_BYTES", 0)
+
+
+def test_four_players_give_the_worked_example(analyse, tmp_path):
+    path = tmp_path / "four.csv"
+    path.write_text("time,player,team,x,y\n0,a,A,0,0\n0,b,A,20,0\n0,c,B,3,0\n0,d,B,0,4\n")
+    result = analyse(path, players_at_start=[2, 2], options={"mass.effect": "kappa"})
+    first = pd.read_csv(result.folder / "tables" / "player_mass.csv").iloc[0]
+    effects = ["log_mass", "log_lambda", "log_kappa", "log_lambda_all", "log_kappa_all"]
+    assert first[effects].tolist() == [0.117204, 0.463778, 0.117204, 0.308471, 0.135184]
+
+
+@pytest.mark.parametrize(
+    ("unit", "per_metre", "shift"),
+    [
+        ("m", (1, 1), 0),
+        ("m", (1, 1), 1),
+        ("cm", (100, 100), 0),
+        ("yd", (1 / 0.9144, 1 / 0.9144), 1),
+        ("fraction", (1 / 105, 1 / 68), 1),
+        ("percent", (100 / 105, 100 / 68), 1),
+    ],
+)
+def test_any_unit_and_origin_give_the_same_masses(analyse, rows, unit, per_metre, shift):
+    theirs = rows.copy()
+    theirs[["x", "y"]] = (rows[["x", "y"]] + shift * np.array([52.5, 34])) * np.array(per_metre)
+    assert_masses_are_among(analyse(theirs, unit=unit).tables["player_mass"], rows, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "distort",
+    [
+        lambda x, y: (x * 100, y * 100),
+        lambda x, y: (x / 105 + 0.5, y / 68 + 0.5),
+        lambda x, y: (x / 1.05 + 50, y / 0.68 + 50),
+        lambda x, y: (y, x),
+    ],
+    ids=["centimetres", "fractions", "percent", "swapped"],
+)
+def test_undeclared_units_and_swapped_axes_are_refused(analyse, rows, distort):
+    rows["x"], rows["y"] = distort(rows["x"], rows["y"])
+    with pytest.raises(InputError, match=r"does not fit a pitch.*tracking\.unit"):
+        analyse(rows)
+
+
+@pytest.mark.usefixtures("either_size")
+def test_a_spreadsheet_s_export_gives_the_same_masses(analyse, rows, tmp_path):
+    untidy = rows.sample(frac=1, random_state=0)
+    untidy["time"] = [f"00:{time:04.1f}" for time in untidy["time"]]
+    untidy.loc[untidy.index[-50:], "team"] = untidy["team"].str.upper() + " "
+    untidy.columns = ["Half", "Time [s]", "Player Name", "Team", "Role", "X (m)", "Y (m)"]
+    body = untidy.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+    path = tmp_path / "export.csv"
+    path.write_bytes(f"Cup final\r\n\r\n{body}\r\n;;;;;;\r\n".encode("utf-8-sig"))
+    assert_masses_are_among(analyse(path).tables["player_mass"], rows, 1, 4.5)
+
+
+@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("x", "left", "row 7: x is 'left'. Expected a number"),
+        ("y", "inf", "row 7: y is 'inf'"),
+        ("time", "", "row 7: time is ''"),
+        ("time", "2700000", "row 7: .* not milliseconds"),
+        ("period", "0", "row 7: period is '0'"),
+        ("player", "", "row 7: player is ''"),
+        ("team", "Greens", "has 3: Blues, Greens, Reds"),
+    ],
+)
+def test_a_bad_cell_is_located(analyse, rows, column, value, message):
+    rows = rows.astype(str)
+    rows.loc[5, column] = value
+    with pytest.raises(InputError, match=message):
+        analyse(rows)
+
+
+def test_a_missing_column_is_named(analyse, rows):
+    with pytest.raises(InputError, match=r"no column for team.*its header is: period, time"):
+        analyse(rows.drop(columns="team"))
+
+
+def test_a_clock_that_restarts_needs_periods(analyse, rows):
+    with pytest.raises(InputError, match=r"row 2: .* add a 'period' column"):
+        analyse(rows.drop(columns="period"))
+
+
+def test_officials_and_repeats_are_left_out_and_reported(analyse, rows):
+    referee = rows[rows["player"] == "ball"].assign(player="A. Whistle", team="Referee")
+    result = analyse(pd.concat([rows, referee, rows.head(3)]))
+    assert_masses_are_among(result.tables["player_mass"], rows, 1, 0)
+    remarks = result.sections[0].items[0]
+    assert "20 rows of officials" in remarks
+    assert "3 repeated rows" in remarks
+
+
+def test_shirt_numbers_are_told_apart_by_team(analyse, rows):
+    rows["player"] = rows["player"].str.split().str[-1]
+    events = pd.DataFrame([{"period": 1, "time": 2, "player": 9, "team": "reds", "type": "Shot"}])
+    players = analyse(rows, events).tables["mass_by_player"]
+    assert len(players) == 22
+    assert players.loc[players["shots"] > 0, "player"].tolist() == ["9 (Reds)"]
+
+
+def test_a_folder_s_positions_and_events_are_found(analyse, rows, tmp_path):
+    (folder := tmp_path / "match").mkdir()
+    rows.to_csv(folder / "b.csv", index=False)
+    rows.head(1).assign(type="shot").to_csv(folder / "a.csv", index=False)
+    assert analyse(folder).tables["mass_by_player"]["shots"].sum() == 1
+    rows.to_csv(folder / "c.csv", index=False)
+    with pytest.raises(InputError, match=r"several files of positions: b\.csv, c\.csv"):
+        analyse(folder)
+
+
+def test_a_changed_file_is_read_again(analyse, rows):
+    before = analyse(rows).record["data_hash"]
+    rows.loc[0, "x"] += 5
+    after = analyse(rows)
+    assert after.record["data_hash"] != before
+    assert_masses_are_among(after.tables["player_mass"], rows, 1, 0)
+
+
+def test_too_many_tracks_are_refused_before_they_are_stored(analyse, rows):
+    size = int(recording.MAX_CELLS**0.5) + 1
+    scattered = rows.sample(size, replace=True, random_state=0)
+    with pytest.raises(InputError, match="limit on their product"):
+        analyse(
+            scattered.assign(
+                player=range(size), time=np.arange(size) / 10, team=np.arange(size) % 2
+            )
+        )
+
+
+CELLS = st.sampled_from(["", "0", "1", "-3.5", "40", "1e99", "a", "A", "ball", '"', "1:05", "shot"])
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(st.integers(0, 4), st.integers(0, 6), CELLS), max_size=3), st.integers(0, 5)
+)
+def test_any_damage_gives_masses_or_a_message(analyse, tmp_path, edits, length):
+    lines = [
+        "1,0,a,A,0,0,pass",
+        "1,0,b,B,20,0,shot",
+        "1,1,a,A,3,0,red",
+        "1,1,b,B,30,4,",
+        "1,1,ball,,1,1,",
+    ]
+    grid = [line.split(",") for line in lines]
+    for row, column, cell in edits:
+        grid[row][column] = cell
+    path = tmp_path / "damaged.csv"
+    path.write_text("\n".join(["period,time,player,team,x,y,type", *map(",".join, grid[:length])]))
+    try:
+        masses = analyse(path, path, players_at_start=[1, 1]).tables["player_mass"]
+    except InputError as error:
+        assert "damaged.csv" in str(error) or "events file" in str(error)
+    else:
+        assert masses["log_mass"].notna().any()
