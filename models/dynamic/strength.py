@@ -43,7 +43,7 @@ class DynamicStrength(Forecaster):
 
     def fit(self, matches: pd.DataFrame) -> Self:
         matches, measured = self._measure(matches)
-        self.tuning_ = self._tuning(_richness(measured)[-1])
+        self.tuning_ = self.tuning_for(_richness(measured)[-1])
         self.country_ = Country((self.tuning_.supremacy, PACE))
         for _ in learn(self.country_, matches, measured, self.tuning_.weights):
             pass
@@ -65,7 +65,7 @@ class DynamicStrength(Forecaster):
         levels = _richness(measured)[day_numbers(matches).searchsorted(day_numbers(fixtures))]
         parts = np.empty((len(fixtures), len(_PARTS)))
         for level in np.unique(levels):
-            tuning = self._tuning(level)
+            tuning = self.tuning_for(level)
             country = Country((tuning.supremacy, PACE))
             learning = learn(country, matches, measured, tuning.weights)
             parts[levels == level] = _parts(country, tuning, fixtures[levels == level], learning)
@@ -101,7 +101,8 @@ class DynamicStrength(Forecaster):
         matches = matches.sort_values(["date", "home_team"], kind="stable")
         return matches, Measurements.of(matches, self.signals)
 
-    def _tuning(self, level: str) -> Tuning:
+    def tuning_for(self, level: str) -> Tuning:
+        """The constants for a history with `results`, `stats` or `past_odds`. May be overridden."""
         return TUNINGS[level]
 
 
