@@ -131,7 +131,7 @@ def _show(reading: "Reading", *, csv: bool) -> None:
     table, notes = reading
     if csv:
         # As bytes, so that the file is UTF-8 whatever the console is.
-        whole_numbers = table.convert_dtypes(convert_string=False, convert_floating=False)
+        whole_numbers = table.convert_dtypes()
         sys.stdout.buffer.write(to_csv(whole_numbers).encode())
         sys.stdout.buffer.flush()
         for note in notes:

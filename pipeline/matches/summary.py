@@ -53,5 +53,5 @@ def describe_note(note: Note) -> str:
 
 
 def _cases(note: Note) -> Sequence[str]:
-    """The cases worth showing. Joins are routine and many, so a few stand for all."""
-    return note.examples[:3] if note.action in ("merged", "ignored") else note.examples
+    """The cases worth showing. Where nothing is lost, a few stand for all."""
+    return note.examples[:3] if note.action in ("merged", "ignored", "converted") else note.examples

@@ -43,7 +43,7 @@ def read_statistics(
             _note_unreadable(table, places[column], unreadable, findings)
             statistics[column] = values
             if column in columns.extra:  # Its scale is unknown, so say how 1,234 was read.
-                large = np.flatnonzero(abs(values) >= 1000)
+                large = np.flatnonzero(abs(values) >= 1000).tolist()
                 marked = [at for at in large if thousands in table.rows[at][places[column]]]
                 cases = table.cite(places[column], marked)
                 findings.note("converted", f"numbers in which '{thousands}' marks thousands", cases)

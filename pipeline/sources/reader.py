@@ -160,7 +160,9 @@ class _TableReader:
     def _clubs(self) -> dict[str, np.ndarray]:
         clubs = {}
         for column in ("home_team", "away_team"):
-            names = list(map(_name, self._cells(column)))
+            cells = self._cells(column)
+            limits.CLUBS_IN_A_FILE.check(len(set(cells)), self.table.name)
+            names = list(map(_name, cells))
             self._reject(
                 column,
                 [at for at, name in enumerate(names) if not 0 < len(name) <= limits.NAME_LENGTH],

@@ -60,8 +60,9 @@ class MatchesSettings(Settings):
     requests_per_second: float = Field(default=4, ge=0.01)
     """The most requests sent in a second."""
 
-    patience_seconds: float = Field(default=8, gt=0, le=3600)
-    """How long to keep trying an address that fails or is silent."""
+    patience_seconds: float = Field(default=6, gt=0, le=3600)
+    """How long to keep trying an address that fails or is silent. Twice this, once the site has
+    answered."""
 
     fixturedownload_format: Literal["feed", "page"] = "feed"
     """Whether to take a season from fixturedownload's JSON feed or from its results page."""

@@ -133,8 +133,7 @@ def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> lis
 
 
 def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
-    lines = filter(str.strip, io.StringIO(text[:100_000], newline=None))
-    opening = list(islice(lines, _TITLE_ROWS))
+    opening = list(islice(filter(str.strip, _lines(text[:100_000], name)), _TITLE_ROWS))
 
     def best_header(separator: str) -> tuple[int, int]:
         rows = csv.reader((line for line in opening if separator in line), delimiter=separator)
@@ -144,9 +143,7 @@ def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[
     limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
     limits.CELLS.check(text.count(separator), name)
     # Strict, because an unclosed quote would otherwise swallow the following rows in silence.
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(_lines(text, name), delimiter=separator, skipinitialspace=True, strict=True)
     finished = 0
     try:
         for row in reader:
@@ -156,6 +153,14 @@ def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[
         raise InputError(
             f"{name}, row {finished + 1}: {error}. Look for a stray or unclosed quotation mark."
         ) from error
+
+
+def _lines(text: str, name: str) -> Iterator[str]:
+    # Not StringIO, which takes four bytes for each character.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    while line := stream.readline(limits.LINE_LENGTH.most + 1):
+        limits.LINE_LENGTH.check(len(line), name)
+        yield line
 
 
 def _html(text: str, name: str) -> list[_Grid]:

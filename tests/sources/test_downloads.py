@@ -252,10 +252,10 @@ def test_requests_are_spaced_by_the_rate(fetch, sites, pauses):
 @pytest.mark.parametrize("reply", [DROP, (503, {"Retry-After": 3600}, b""), (429, {}, b"")])
 def test_an_unreachable_site_gives_status_3_and_two_ways_forward(fetch, sites, pauses, reply):
     sites.intercept = lambda path: reply
-    outcome = fetch("premierleague", *ALL, patience_seconds=8)
+    outcome = fetch("premierleague", *ALL, patience_seconds=6)
     assert outcome.status == 3
     assert "--matches" in outcome.err and "pitchcast run quickstart" in outcome.err
-    assert sum(pauses) < 11
+    assert sum(pauses) < 8
 
 
 def test_a_silent_site_times_out(fetch, sites):

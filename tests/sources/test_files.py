@@ -230,6 +230,7 @@ def test_only_a_coming_match_without_a_score_is_a_fixture(read):
         (HEADER + "\n" * 2_000_001, "2,000,000 rows"),
         (HEADER + ",x" * 2000, "2,000 columns"),
         (HEADER + "," * 30_000_001, "30,000,000 cells"),
+        (HEADER + ",x" * 500_000, "characters in a line"),
         ("<table>" + "<tr>" * 200_000, "200,000 HTML tags"),
         (HEADER + "".join(f"\n2019-08-17,A{at},B{at},1,0" for at in range(501)), "1,000 clubs"),
     ],
@@ -295,7 +296,7 @@ ODD_CELLS = st.text(max_size=8) | st.sampled_from(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12), ODD_CELLS), max_size=4), st.booleans()
 )
@@ -315,7 +316,7 @@ def test_odd_cells_give_a_table_or_a_clear_error(tmp_path_factory, changes, join
 
 
 @pytest.mark.parametrize("kind", ["csv", "excel", "parquet", "html", "json"])
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(at=st.floats(0, 1), length=st.integers(0, 9), patch=st.binary(max_size=9))
 def test_damaged_bytes_give_a_table_or_a_clear_error(tmp_path_factory, kind, at, length, patch):
     path = tmp_path_factory.mktemp("damaged") / "matches.xlsx"

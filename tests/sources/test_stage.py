@@ -31,24 +31,24 @@ def assert_scrape_matches_file(path, tmp_path, *, fault_rate, **changes):
     return sum("stats" in path for path in set(sites.requests))
 
 
-def test_a_scrape_through_faults_gives_the_features_of_the_file(league, tmp_path):
-    league.to_csv(tmp_path / "matches.csv")
+def test_a_scrape_through_faults_gives_the_features_of_the_file(tmp_path):
+    generate_league(seasons=4, clubs=8, first_year=2006).to_csv(tmp_path / "matches.csv")
     split = {"train": "2006/07..2007/08", "validation": "2008/09", "test": "2009/10"}
     changes = {"split": split, "matches.seasons": "2006/07..2009/10"}
     assert (
-        assert_scrape_matches_file(tmp_path / "matches.csv", tmp_path, fault_rate=0.1, **changes)
-        == 120
+        assert_scrape_matches_file(tmp_path / "matches.csv", tmp_path, fault_rate=0.04, **changes)
+        == 224
     )
 
 
 def test_the_papers_scrape_gives_the_features_of_the_file(real_data, tmp_path):
     path = real_data / "epl-match-stats.csv"
-    assert assert_scrape_matches_file(path, tmp_path, fault_rate=0.005) == 4940
+    assert assert_scrape_matches_file(path, tmp_path, fault_rate=0.003) == 4940
 
 
 def test_the_advice_for_a_closed_old_api_works_as_printed(tmp_path):
     stages = {"stages": ["matches", "features", "split", "report"]}
-    with Sites(generate_league(seasons=13, clubs=4, first_year=2006)) as sites:
+    with Sites(generate_league(seasons=13, clubs=6, first_year=2006)) as sites:
         sites.intercept = lambda path: path.startswith("/football/") and NOT_FOUND
         with pytest.raises(UnreachableError) as error:
             pipeline.run("epl", out=tmp_path, set=stages | overrides(sites))

@@ -56,10 +56,12 @@ class Client:
         if base in self._failures:
             raise NoAnswerError(self._failures[base])
         url = base.rstrip("/") + path
-        # After one site has failed, the network itself is the likely cause.
-        doubtful = self._failures and base not in self._working
-        deadline = time.monotonic() + self._patience / (3 if doubtful else 1)
-        for attempt in range(_ATTEMPTS):
+        working = base in self._working
+        # A site that was working deserves longer. After another has failed, suspect the network.
+        share = 2 if working else 1 / 3 if self._failures else 1
+        deadline = time.monotonic() + self._patience * share
+        attempts = _ATTEMPTS + working
+        for attempt in range(attempts):
             try:
                 body = self._follow(url, query, headers, deadline)
             except _TransientError as error:
@@ -68,10 +70,10 @@ class Client:
                 self._working.add(base)
                 return body
             # A site that was working and asks for a pause is worth waiting for.
-            if base in self._working and 0 < failure.retry_after <= _LONGEST_PAUSE_SECONDS:
+            if working and 0 < failure.retry_after <= _LONGEST_PAUSE_SECONDS:
                 deadline += failure.retry_after
             pause = max(failure.retry_after, self._patience * 2.0 ** (attempt - _ATTEMPTS))
-            if attempt + 1 == _ATTEMPTS or time.monotonic() + pause >= deadline:
+            if attempt + 1 == attempts or time.monotonic() + pause >= deadline:
                 break
             if pause >= 5:
                 logger.info("%s %s. Waiting %.0f s.", urlsplit(url).hostname, failure, pause)
@@ -98,7 +100,7 @@ class Client:
                     url,
                     params=query,
                     headers=headers,
-                    timeout=min(timeout, self._patience / 2),
+                    timeout=min(timeout, self._patience),
                     stream=True,
                     allow_redirects=False,
                 ) as response:
@@ -144,4 +146,4 @@ class Client:
             return urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
         # Limits are counted by the minute, so back-off alone would be spent too soon.
         unexplained = response.status_code == HTTPStatus.TOO_MANY_REQUESTS
-        return self._patience * 2 if unexplained and self._working else 0
+        return self._patience * 3 if unexplained and self._working else 0
