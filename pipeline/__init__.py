@@ -10,7 +10,12 @@ if TYPE_CHECKING:
 
 __all__ = ["PitchcastError", "Result", "Stack", "run"]
 
-_HOMES = {"PitchcastError": "errors", "Result": "runner", "Stack": "training.stack", "run": "runner"}
+_HOMES = {
+    "PitchcastError": "errors",
+    "Result": "runner",
+    "Stack": "training.stack",
+    "run": "runner",
+}
 
 
 def __getattr__(name: str) -> Any:

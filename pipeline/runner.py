@@ -145,7 +145,9 @@ def _run_leagues(whole: Run, matches: pd.DataFrame | None) -> dict[str, "Stack"]
     jobs = [
         partial(
             _run_league,
-            replace(whole, league=name, workers=workers, sections=[], exports={}, facts={}, seconds={}),
+            replace(
+                whole, league=name, workers=workers, sections=[], exports={}, facts={}, seconds={}
+            ),
             {} if matches is None else {"matches": country_of(matches, name)},
         )
         for name in leagues

@@ -16,7 +16,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (commands.run, commands.predict, data.matches, data.fetch, commands.models, commands.audit):
+for command in (
+    commands.run,
+    commands.predict,
+    data.matches,
+    data.fetch,
+    commands.models,
+    commands.audit,
+):
     app.command()(command)
 
 

@@ -89,10 +89,9 @@ def predict(
         as_of=as_of,
         out=out,
     )
-    say(answer.headline)
-    for item in answer.items:
+    for item in answer:
         if isinstance(item, str):
-            say(f"\n{item}")
+            say(item)
         else:
             show_table(item)
 
@@ -112,7 +111,9 @@ def audit(
     overrides: Set = None,
     date: Annotated[
         str | None,
-        typer.Option("--date", metavar="DATE", help="Where the future starts; by default mid-test."),
+        typer.Option(
+            "--date", metavar="DATE", help="Where the future starts; by default mid-test."
+        ),
     ] = None,
     offline: Offline = False,
 ) -> None:

@@ -46,7 +46,9 @@ def show_table(table: "Table") -> None:
     headings, numeric, rows = cells(table)
     shown = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for heading, is_number in zip(headings, numeric, strict=True):
-        shown.add_column(printable(heading), justify="right" if is_number else "left", overflow="fold")
+        shown.add_column(
+            printable(heading), justify="right" if is_number else "left", overflow="fold"
+        )
     for row in rows:
         shown.add_row(*map(printable, row))
     say(f"\n{table.title}", style="bold")

@@ -21,7 +21,7 @@ def write_report(run: Run) -> dict[str, bytes]:
         if isinstance(item, Figure)
     }
     images = dict(zip(figures, run.workers.map(list(figures.values()), "Figures"), strict=True))
-    ordered = sorted(run.sections, key=lambda section: section.order)
+    ordered = sorted((s for s in run.sections if s.items or s.headline), key=lambda s: s.order)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,

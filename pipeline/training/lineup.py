@@ -81,8 +81,9 @@ def _meta_learners(config: Config) -> tuple[dict[str, Learner], str | None]:
         candidates[name] = learner = _resolve(name, settings, key, config)
         if learner.role == "forecaster":
             raise SettingError(
-                key, f"'{learner.model}' learns from matches, but a meta-learner must be a "
-                "classifier, such as logistic. List it under base_learners."
+                key,
+                f"'{learner.model}' learns from matches, but a meta-learner must be a "
+                "classifier, such as logistic. List it under base_learners.",
             )
         if learner.model == "pool" and meta.inputs == "labels":
             raise SettingError("meta_learner.inputs", "`pool` needs `probabilities`, not labels.")

@@ -1,0 +1,76 @@
+"""What a model is given: a feature matrix for a classifier, and matches for a forecaster."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pitchcast.pipeline.features.stage import UNPLAYED
+from pitchcast.pipeline.running.cache import digest
+
+FEWEST_ROWS = 40
+"""No classifier is fitted on fewer."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows in order of play, some to learn from and some to predict."""
+
+    values: np.ndarray = field(compare=False)
+    played: np.ndarray = field(compare=False)
+    days: np.ndarray = field(compare=False)
+    fit_rows: np.ndarray = field(compare=False)
+    fit_labels: np.ndarray = field(compare=False)
+    asked_rows: np.ndarray = field(compare=False)
+    fingerprint: str = ""
+    """Stands for the arrays in thousands of cache keys."""
+
+    @classmethod
+    def of(cls, values: np.ndarray, rows: pd.DataFrame, fit: np.ndarray, asked: np.ndarray) -> Self:
+        """`rows` has a `date` and a `label` for each row of `values`; the rest are masks."""
+        end = np.flatnonzero(asked)[-1] + 1
+        labels = rows["label"].to_numpy()
+        arrays = (
+            np.ascontiguousarray(values[:end], dtype=float),
+            labels[:end] != UNPLAYED,
+            rows["date"].to_numpy()[:end],
+            np.flatnonzero(fit),
+            labels[fit],
+            np.flatnonzero(asked),
+        )
+        return cls(*arrays, digest(arrays))
+
+    def inputs(self, rows: np.ndarray, window: int | None) -> np.ndarray:
+        """The rows' values, or for each the `window` rows that end with it, zero-padded.
+
+        A window holds played matches, then the fixtures listed earlier on the same day.
+        """
+        if not window:
+            return self.values[rows]
+        played = np.concatenate([np.full(window, -1), np.flatnonzero(self.played)])
+        ends = played.searchsorted(rows)
+        places = np.column_stack([played[ends[:, None] + np.arange(1 - window, 0)], rows])
+        for at in np.flatnonzero(~self.played[rows]):
+            row = rows[at]
+            before = np.flatnonzero(self.played[:row] | (self.days[:row] == self.days[row]))
+            places[at] = np.concatenate([np.full(window, -1), before, [row]])[-window:]
+        padded = np.vstack([self.values, np.zeros(self.values.shape[1])]).astype("float32")
+        return padded[places]
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Fixtures, each to be forecast from the matches of earlier days."""
+
+    history: pd.DataFrame = field(compare=False)
+    fixtures: pd.DataFrame = field(compare=False)
+    fingerprint: str = ""
+
+    @classmethod
+    def of(cls, history: pd.DataFrame, fixtures: pd.DataFrame) -> Self:
+        history = history[history["date"] < fixtures["date"].max()]
+        return cls(history, fixtures, digest((history, fixtures)))
+
+
+Problem = Sample | Walk
