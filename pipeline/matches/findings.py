@@ -14,6 +14,7 @@ Action = Literal["dropped", "blanked", "merged", "converted", "ignored", "warnin
 
 _EXAMPLES = 20
 _PROBLEM_KINDS = 50
+_DESCRIBING = ("home_team", "away_team", "date", "file", "row")
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,10 @@ class Findings:
 
     def note_rows(self, action: Action, reason: str, rows: pd.DataFrame) -> None:
         """Count rows of matches that still carry their `file` and `row`."""
+        shown = (rows[name].array[:_EXAMPLES] for name in _DESCRIBING)
         cases = (
-            f"{row.home_team} v {row.away_team}, {row.date:%Y-%m-%d} ({row.file}, row {row.row})"
-            for row in rows.head(_EXAMPLES).itertuples()
+            f"{home} v {away}, {day:%Y-%m-%d} ({file}, row {row})"
+            for home, away, day, file, row in zip(*shown, strict=True)
         )
         self.note(action, reason, cases, len(rows))
 

@@ -85,7 +85,8 @@ def _refuse_conflicts(
     rows = rows[rows.duplicated(by, keep=False)]
     groups = rows.groupby(by).ngroup()
     named = pd.Series(False, rows.index)
-    for column in columns:
+    disputed = (rows[columns].groupby(groups).max() > rows[columns].groupby(groups).min()).any()
+    for column in disputed.index[disputed]:
         known = rows.loc[rows[column].notna(), [column, "file", "row"]]
         first = known.groupby(groups).transform("first")
         differs = (known[column] != first[column]) & ~named[known.index]

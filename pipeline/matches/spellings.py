@@ -67,7 +67,10 @@ def _refuse_unjoined(matches: pd.DataFrame, findings: Findings) -> None:
     times: Counter[tuple[str, str]] = Counter()
     for club, opponent in (_CLUBS, _CLUBS[::-1]):
         day = ["league", "date", club]
-        busy = matches[matches.duplicated(day, keep=False)].sort_values(["source", opponent])
+        busy = matches[matches.duplicated(day, keep=False)]
+        if busy.empty:
+            continue
+        busy = busy.sort_values(["source", opponent])
         pairs = busy.merge(busy.drop_duplicates(day), on=day, suffixes=("", "_first"))
         # A list of fixtures may simply be out of date.
         same_score = ~((pairs["home_goals"] - pairs["home_goals_first"]).abs() > 0)

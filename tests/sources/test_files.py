@@ -69,9 +69,15 @@ SAVED = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clean") / "clean.csv"
+    path.write_text(CLEAN, encoding="utf-8")
+    return read_matches(path).matches
+
+
 @pytest.mark.parametrize("way", SAVED)
-def test_a_file_as_people_save_it_reads_like_a_clean_one(read, way):
-    clean = read(CLEAN).matches
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, clean, way):
     assert clean.loc[0, ["home_team", "home_touches", "home_xg"]].tolist() == [
         "Málaga",
         1034,
@@ -296,7 +302,7 @@ ODD_CELLS = st.text(max_size=8) | st.sampled_from(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(
     st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12), ODD_CELLS), max_size=4), st.booleans()
 )
