@@ -19,7 +19,7 @@ def require_teams(recording: Recording, at_start: tuple[int, int]) -> None:
     found = [int(tracked[recording.players["side"] == side].sum()) for side in (0, 1)]
     if any(np.less(found, at_start)):
         raise InputError(
-            f"{recording.source} tracks {found[0]} players of {recording.teams[0]} and {found[1]} "
+            f"{recording.source} has {found[0]} players of {recording.teams[0]} and {found[1]} "
             f"of {recording.teams[1]}, but mass needs everyone on the pitch, goalkeepers too. If "
             "the game is small-sided, or the data begin after a red card, set "
             f"tracking.players_at_start=[{min(found[0], 11)},{min(found[1], 11)}]."

@@ -42,7 +42,7 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
     table = read_columns(path)
     table.require("time", "player", "team", "x", "y")
     rows = _rows(table)
-    is_ball = _is_any(rows["player"], {"ball"}) | _is_any(rows["team"], {"ball"})
+    is_ball = _ball_rows(rows)
     is_official = _is_any(rows["team"], _OFFICIALS) | _is_any(rows["player"], _OFFICIALS)
     is_player = ~is_ball & ~is_official
     for name in ("player", "team"):
@@ -187,6 +187,13 @@ def _time(table: Columns) -> np.ndarray:
     time = table.numbers("time")
     table.refuse("time", ~(np.abs(time) < 1e10), "seconds or mm:ss")
     return time.round(6)
+
+
+def _ball_rows(rows: pd.DataFrame) -> np.ndarray:
+    """Ball is also a surname, so one with a team counts only when there is no other."""
+    named = _is_any(rows["player"], {"ball"})
+    teamless = _is_any(rows["team"], {"ball"}) | (named & _is_any(rows["team"], {""}))
+    return teamless if teamless.any() else named
 
 
 def _is_any(names: pd.Series, words: set[str]) -> np.ndarray:

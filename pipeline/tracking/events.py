@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.clubs import name_key
 from pitchcast.pipeline.tracking.gaps import fill_gaps
 from pitchcast.pipeline.tracking.recording import Recording, period_slices
 
@@ -16,11 +17,7 @@ def place_events(recording: Recording) -> tuple[pd.DataFrame, dict[str, int]]:
         columns = ["frame", "player", "side", "kind", "x", "y", "attacking"]
         return pd.DataFrame(columns=columns, dtype=int), {}
     events = recording.events.assign(frame=_nearest_frames(recording.events, recording.frames))
-    actors = [
-        _actor(recording, player, team)
-        for player, team in zip(events["player"], events["team"], strict=True)
-    ]
-    events[["player", "side"]] = np.array(actors, dtype=int).reshape(-1, 2)
+    events[["player", "side"]] = _actors(events, recording)
     outside = events["frame"] < 0
     anonymous = ~outside & (events["kind"] != "") & (events["player"] < 0)
     events.loc[anonymous, "kind"] = ""
@@ -63,11 +60,16 @@ def _nearest_frames(events: pd.DataFrame, frames: pd.DataFrame) -> np.ndarray:
     return nearest
 
 
-def _actor(recording: Recording, player: str, team: str) -> tuple[int, int]:
-    """The row and side of a player given by id or name. The team settles shared shirt numbers."""
-    players, teams = recording.players, [name.casefold() for name in recording.teams]
-    side = teams.index(team.casefold()) if team.casefold() in teams else -1
-    sides = players["side"].to_numpy()
-    named = (players["id"].to_numpy() == player) | (players["player"].to_numpy() == player)
-    rows = np.flatnonzero(named & ((sides == side) | (side < 0)))
-    return (rows[0], sides[rows[0]]) if len(rows) == 1 else (-1, side)
+def _actors(events: pd.DataFrame, recording: Recording) -> np.ndarray:
+    """The row and side of each event's player. The team settles shared shirt numbers."""
+    sides = recording.players["side"].to_numpy()
+    ids, names = (recording.players[column].map(name_key).to_numpy() for column in ("id", "player"))
+    side_of = {name_key(team): side for side, team in enumerate(recording.teams)}
+    actors = []
+    for player, team in zip(map(name_key, events["player"]), events["team"], strict=True):
+        side = side_of.get(name_key(team), -1)
+        rows = np.flatnonzero(
+            ((ids == player) | (names == player)) & ((sides == side) | (side < 0))
+        )
+        actors.append((rows[0], sides[rows[0]]) if len(rows) == 1 else (-1, side))
+    return np.array(actors, dtype=int).reshape(-1, 2)

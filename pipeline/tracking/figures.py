@@ -31,7 +31,7 @@ def positions_figure(log_masses: Mapping[str, np.ndarray]) -> Figure:
     figure = new_figure(8, 3.8)
     axes = figure.subplots()
     for place, values in enumerate(log_masses.values()):
-        _violin(axes, values, place, width=0.7, colour=BLUE, opacity=0.6)
+        _violin(axes, values, values.mean(), place, width=0.7, colour=BLUE, opacity=0.6)
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set_xticks(range(len(log_masses)), list(log_masses))
     axes.set_ylabel("log mass")
@@ -131,11 +131,19 @@ def coefficients_figure(table: pd.DataFrame, draws: np.ndarray) -> Figure:
             group = groups.index(row["group"])
             place = covariates.index(row["covariate"]) + (group - (len(groups) - 1) / 2) * width
             colour, opacity = _COLOURS[group % len(_COLOURS)], _OPACITY[row["informed"]]
-            _violin(axes, draws[:, column], place, width=width, colour=colour, opacity=opacity)
+            _violin(
+                axes,
+                draws[:, column],
+                row["mean"],
+                place,
+                width=width,
+                colour=colour,
+                opacity=opacity,
+            )
         # The priors are so wide that they would flatten whatever the data do say.
-        informed = rows[rows["informed"] != "no"]
+        informed = rows[rows["informed"] == "yes"]
         if len(informed):
-            reach = 1.3 * informed[["low", "high"]].abs().to_numpy().max()
+            reach = 1.5 * informed[["low", "high"]].abs().to_numpy().max()
             axes.set_ylim(-reach, reach)
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set_title(_short(panel), loc="left", fontsize=10)
@@ -147,14 +155,21 @@ def coefficients_figure(table: pd.DataFrame, draws: np.ndarray) -> Figure:
 
 
 def _violin(
-    axes: Axes, values: np.ndarray, place: float, *, width: float, colour: str, opacity: float
+    axes: Axes,
+    values: np.ndarray,
+    mean: float,
+    place: float,
+    *,
+    width: float,
+    colour: str,
+    opacity: float,
 ) -> None:
     if np.ptp(values) > 0:
         parts: Any = axes.violinplot([values], [place], widths=width, showextrema=False, points=60)
         parts["bodies"][0].set(facecolor=colour, alpha=opacity)
     axes.plot(
         place,
-        values.mean(),
+        mean,
         "o",
         color="black",
         markersize=3,

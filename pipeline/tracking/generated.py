@@ -8,7 +8,7 @@ from pitchcast.pipeline.tracking.recording import Pitch, Recording
 
 _PITCH = Pitch(105, 68)
 _FRAMES_PER_SECOND = 2
-_TEAMS = ("Generated Reds", "Generated Blues")
+_TEAMS = ("Generated City", "Generated United")
 # A 4-4-2 that attacks towards +x, in metres from the centre spot.
 _FORMATION = {
     "GK": [(-46, 0)],
@@ -24,7 +24,7 @@ def generate_match(*, seed: int = 0, half_seconds: float = 600) -> Recording:
     time = np.arange(0, half_seconds, 1 / _FRAMES_PER_SECOND)
     frames = pd.DataFrame({"period": np.repeat([1, 2], len(time)), "time": np.tile(time, 2)})
     roles = [position for position, places in _FORMATION.items() for _ in places]
-    names = [f"Generated {kit} {number}" for kit in ("Red", "Blue") for number in range(1, 12)]
+    names = [f"{team} {number}" for team in _TEAMS for number in range(1, 12)]
     players = pd.DataFrame(
         {"id": names, "player": names, "side": np.repeat([0, 1], 11), "position": roles * 2}
     )

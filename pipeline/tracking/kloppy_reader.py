@@ -39,7 +39,7 @@ def read_provider(
     size = {"pitch_length": pitch.length, "pitch_width": pitch.width}
     options = {"coordinates": form.coordinates, **(size if form.takes_pitch_size else {})}
     dataset = _load(form.loader, inputs, **options)
-    source = f"{form.credit} tracking data"
+    source = f"{form.credit} tracking"
     if not dataset.frames:
         raise InputError(f"kloppy found no frames in {_names(inputs)}. Check that it is whole.")
 

@@ -20,7 +20,7 @@ _MEANING = (
     "Mass is the gravity-model measure after Tsuchida & Yadohisa (2017). It is high when opponents "
     "are packed around a player, and it is relative: in each frame the log masses sum to 0, so a "
     "mass of 1 is typical of the players on the pitch.",
-    "It does not say who moved towards whom: a marker gains mass just as the man he marks does. "
+    "It does not say who moved towards whom: a defender who closes in gains mass too. "
     "It is not a rating of quality, and it depends heavily on position. Parts of the method are "
     "our reconstruction, so this is not a replication of the paper.",
 )
@@ -214,16 +214,17 @@ def regression_section(
         name, title = f"{level}_coefficients", f"{title}: coefficients by {level}"
         if len(drawn):
             draw = partial(figures.coefficients_figure, drawn, draws[:, drawn.index])
-            note = (
-                "Posterior distributions. A dot marks the mean. Those with no data may be cut off."
-            )
+            note = "Posterior distributions. A dot marks the mean. Faint ones may be cut off."
             items.append(Figure(name, title, draw, note=note))
         note = (
             "low and high bound a 95% interval. informed is 'no' where the covariate is always 0, "
             "and 'partly' where the data fix only its sum with other coefficients."
         )
+        page_rows = len(table) if level == "position" else 2 * design.x.shape[1]
         rows = table.loc[drawn.index.append(table.index.difference(drawn.index))]
-        items.append(Table(name, title, rows, note=note, formats=_COEFFICIENT_FORMATS))
+        items.append(
+            Table(name, title, rows, note=note, formats=_COEFFICIENT_FORMATS, page_rows=page_rows)
+        )
     return Section(
         "What goes with mass",
         items,

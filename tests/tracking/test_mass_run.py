@@ -9,6 +9,7 @@ from tracking.invented import during
 
 from pitchcast.pipeline import run
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.content import Figure, Table
 from pitchcast.pipeline.tracking.covariates import build_design, information
 from pitchcast.pipeline.tracking.loading import load, locate
@@ -111,10 +112,10 @@ def test_a_missing_extra_brings_its_install_command(analyse, monkeypatch):
         analyse(None)
 
 
-def test_team_mass_becomes_a_feature_of_each_club_s_next_match(analyse, rows, tmp_path):
-    league = generate_league(seasons=3, clubs=6)
+def test_team_mass_becomes_a_feature_of_the_club_s_next_match(analyse, rows, tmp_path):
+    league = generate_league(seasons=3, clubs=8)
     league.to_csv(tmp_path / "league.csv", index=False)
-    day, home, away = league.loc[40, ["date", "home_team", "away_team"]]
+    day, home, away = league.loc[70, ["date", "home_team", "away_team"]]
     rows = rows.replace({"Reds": home, "Blues": away})
     assert "team_mass" not in analyse(rows).tables
     result = analyse(rows, date=str(day.date()), home_team=home)
@@ -125,9 +126,12 @@ def test_team_mass_becomes_a_feature_of_each_club_s_next_match(analyse, rows, tm
     config = tmp_path / "lagged.yaml"
     config.write_text(
         "stages: [matches, features, split]\n"
-        "features: {last_match: [mass]}\n"
+        "features: {last_match: [mass], skip_missing: true}\n"
         "split: {train: 2014/15, validation: 2015/16, test: 2016/17}"
     )
+    # Other values, so that the median that fills the gaps is not the one under test.
+    files.append(tmp_path / "earlier.csv")
+    league.loc[:9, KEYS].assign(home_mass=2, away_mass=0.5).to_csv(files[-1], index=False)
     features = run(config, matches=files, out=tmp_path / "lagged").tables["features"]
     own = pd.concat(
         features[features[f"{side}_team"] == home].set_index("date")[f"{side}_mass"]

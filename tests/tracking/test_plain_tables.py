@@ -121,6 +121,11 @@ def test_shirt_numbers_are_told_apart_by_team(analyse, rows):
     assert players.loc[players["shots"] > 0, "player"].tolist() == ["9 (Reds)"]
 
 
+def test_a_player_may_be_called_ball(analyse, rows):
+    players = analyse(rows.replace({"Red 8": "Ball"})).tables["mass_by_player"]
+    assert (players["team"] == "Reds").sum() == 11
+
+
 def test_a_folder_s_positions_and_events_are_found(analyse, rows, tmp_path):
     (folder := tmp_path / "match").mkdir()
     rows.to_csv(folder / "b.csv", index=False)

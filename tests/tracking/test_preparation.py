@@ -134,7 +134,7 @@ def test_events_that_cannot_be_placed_are_counted(analyse, counts, rows):
         [
             (1, 5, "Red 9", "shot"),
             (1, 6, "Red 9", "goal"),
-            (1, 50, "Red 9", "goal"),
+            (1, 50, "RÉD 9", "goal"),
             (1, 9, "Nobody", "shot"),
             (2, 900, "Red 9", "shot"),
         ],
