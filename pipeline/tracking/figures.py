@@ -143,7 +143,8 @@ def coefficients_figure(table: pd.DataFrame, draws: np.ndarray) -> Figure:
         # The priors are so wide that they would flatten whatever the data do say.
         informed = rows[rows["informed"] == "yes"]
         if len(informed):
-            reach = 1.5 * informed[["low", "high"]].abs().to_numpy().max()
+            ends = informed[["low", "high"]].abs().to_numpy().max()
+            reach = 1.5 * max(ends, rows["mean"].abs().max())
             axes.set_ylim(-reach, reach)
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set_title(_short(panel), loc="left", fontsize=10)
