@@ -18,12 +18,13 @@ features:
 split: {test: 2017/18.., validation_seasons: 8, refit: season}
 tuning: {metric: rps}
 
+# The pool starts by trusting the first member, and the others earn their weight.
 base_learners:
+  bookmaker: {params: {margin: power}}  # joins only with information: odds
   dynamic: {}
   dixon_coles: {}
   elo: {}
   logistic: {params: {C: 0.01}}
-  bookmaker: {}  # joins only with information: odds
 meta_learner: {model: pool, inputs: probabilities}
 
 baselines: [home_win, rank]

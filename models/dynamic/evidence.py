@@ -106,11 +106,12 @@ class Measurements:
         by_xg = _lead(self.xg) * (weights.goal + weights.win / 2)
         result = _blend([by_goals, by_xg], [1 - weights.xg_share, weights.xg_share])
         chances = _blend(_lead(self.chances), weights.chances) * sum(weights.chances)
+        priced, priced_pace = self.implied.T
         evidence = Evidence.of(
             [
                 result + weights.red_card_result * red_cards,
                 chances + weights.red_card_chances * red_cards,
-                self.implied[:, 0] * weights.odds,
+                priced * weights.odds * np.exp(weights.odds_pace * (priced_pace - USUAL_PACE)),
             ],
             [
                 np.where(self.has_chances, weights.finishing_noise, weights.result_noise),

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-LINES = {1: 0.35, 2: 0.13, 4: 0.09, -3: 0.26, -2: 0.13}
+LINES = {1: 0.37, 2: 0.13, 4: 0.09, -3: 0.25, -2: 0.13}
 """Supremacy gained in the last round by a club level with a line under this many places.
 
 Negative places count from the bottom. The lines are where titles, promotion, European places and
@@ -15,7 +15,7 @@ relegation are usually decided, so they need no knowledge of a league's rules.
 REACH = 2.1
 """A line is within reach at about this many points, times the root of the matches left."""
 
-FADING = 0.115
+FADING = 0.105
 """The rate at which stakes shrink with each further match left."""
 
 _FEWEST_CLUBS = 8

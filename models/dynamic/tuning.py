@@ -28,6 +28,8 @@ class Weights:
     red_card_result: float = 0
     red_card_chances: float = 0
     odds: float = 1
+    odds_pace: float = 0
+    """The power of the priced goal rate, over the usual one, by which odds are scaled."""
     odds_noise: float = 100
     closing_noise: float = 100
 
@@ -90,8 +92,8 @@ TUNINGS = {
         ),
         weights=Weights(goal=0.58, win=0.4),
         scale=1.01,
-        doubt=1,
-        blind_spot=0,
+        doubt=0.75,
+        blind_spot=0.17,
     ),
     "stats": Tuning(
         supremacy=Axis(
@@ -121,8 +123,8 @@ TUNINGS = {
             red_card_chances=-0.37,
         ),
         scale=1.02,
-        doubt=1,
-        blind_spot=0,
+        doubt=0.84,
+        blind_spot=0.09,
     ),
     "past_odds": Tuning(
         supremacy=Axis(
@@ -160,12 +162,13 @@ TUNINGS = {
             red_card_result=0.46,
             red_card_chances=-0.47,
             odds=1.01,
+            odds_pace=-0.5,
             odds_noise=0.29,
             closing_noise=0.12,
         ),
-        scale=1.01,
-        doubt=0.7,
-        blind_spot=0.1,
+        scale=1,
+        doubt=0.44,
+        blind_spot=0.19,
     ),
 }
 
