@@ -166,7 +166,7 @@ def _run_league(run: Run, products: dict[str, Any]) -> tuple[Run, "Stack | None"
 def _csv(run: Run, frame: pd.DataFrame) -> bytes:
     if "matches" in run.config.stages and len(run.config.leagues) == 1:
         frame = with_league(frame, run.league)
-    return run.cache.call(to_csv, frame).encode()
+    return to_csv(frame).encode()
 
 
 def _record(run: Run) -> dict[str, Any]:

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pitchcast.pipeline.cli import main
+from support.leagues import generate_league
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -33,3 +36,29 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("needs the publishers' data: set PITCHCAST_TEST_DATA to its folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def league():
+    """Five invented seasons of ten clubs, 2014/15 to 2018/19. Do not modify it."""
+    return generate_league()
+
+
+@pytest.fixture(scope="session")
+def league_csv(league, tmp_path_factory):
+    path = tmp_path_factory.mktemp("league") / "matches.csv"
+    league.to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs `pitchcast ARGUMENTS` in an empty folder: (status, standard output, standard error)."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return (ended.value.code, *capsys.readouterr())
+
+    return call

@@ -22,7 +22,7 @@ from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSetting
 
 Information = Literal["results", "stats", "past_odds", "odds"]
 Device = Literal["auto", "cpu", "gpu"]
-League = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]{1,12}$", to_upper=True)]
+League = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]{1,40}$", to_upper=True)]
 
 
 class EvaluateSettings(Settings):

@@ -46,7 +46,7 @@ def simulate_season(
     deductions = {
         _club(run, name, season, "deductions"): n for name, n in settings.deductions.items()
     }
-    odds = run.cache.call(
+    job = partial(
         play_out,
         strength_model(run),
         features.history,
@@ -58,6 +58,7 @@ def simulate_season(
         deductions=deductions,
         probabilities=forecast.loc[fixtures.index, PROBABILITIES].to_numpy(),
     )
+    (odds,) = run.workers.map([job], "Simulating the season")
     standing = points_of(played).sub(pd.Series(deductions, dtype=float), fill_value=0)
     run.exports["season"] = table = _season_table(odds, rules, standing)
     run.sections.append(_section(run, table, rules, season["season"].iloc[0]))

@@ -1,20 +1,31 @@
 """CSV in which users' text stays text when a spreadsheet opens it."""
 
+import io
 import re
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def to_csv(frame: pd.DataFrame) -> str:
     """The frame as CSV, with an apostrophe before any text that would run as a formula."""
-    safe = frame.rename(columns=_escape)
-    for name in safe.select_dtypes(exclude=["number", "datetime", "bool"]):
-        risky = {value for value in safe[name].unique() if _escape(value) is not value}
-        if risky:
-            safe[name] = safe[name].astype(object).map(_escape)
-    return safe.to_csv(index=False, lineterminator="\n", date_format="%Y-%m-%d")
+    headings = _as_text(frame.columns.to_series())
+    text = {name: _as_text(frame[name]) for name in frame.select_dtypes(exclude=["number", "datetime"])}
+    days = {name: pa.array(frame[name]).cast(pa.date32()) for name in frame.select_dtypes("datetime")}
+    columns = [days.get(name, text.get(name, frame[name])) for name in frame]
+    # Arrow writes ten times faster than pandas, but quotes all text or none.
+    quotes = any(values.str.contains('[",\r\n]').any() for values in text.values())
+    body = io.BytesIO()
+    csv.write_csv(
+        pa.table([pa.array(values, from_pandas=True) for values in columns], list(headings)),
+        body,
+        csv.WriteOptions(include_header=False, quoting_style="needed" if quotes else "none"),
+    )
+    header = pd.DataFrame(columns=headings).to_csv(index=False, lineterminator="\n")
+    return header + body.getvalue().decode()
 
 
 def unescape(text: str) -> str:
@@ -22,7 +33,8 @@ def unescape(text: str) -> str:
     return text[1:] if re.match(f"'{_FORMULA_START}", text) else text
 
 
-def _escape(value: object) -> object:
-    if isinstance(value, str) and re.match(_FORMULA_START, value):
-        return f"'{value}"
-    return value
+def _as_text(values: pd.Series) -> pd.Series:
+    text = values.astype("str")
+    # A column of mixed values may hold negative numbers, which must stay numbers.
+    risky = text.str.match(_FORMULA_START) & ~text.str.fullmatch(r"-\d+(\.\d+)?(e-?\d+)?")
+    return text.mask(risky, "'" + text) if risky.any() else text

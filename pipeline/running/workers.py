@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ T = TypeVar("T")
 
 # Each worker may hold its own TensorFlow, at about 0.7 GB.
 MAX_DEFAULT_WORKERS = 8
+_WORKER_GROWTH_BYTES = 1_400_000_000
 
 
 class Workers:
@@ -49,7 +51,7 @@ class Workers:
         return results
 
     def _finished(self, jobs: dict[int, partial[T]]) -> Iterator[tuple[int, T]]:
-        from joblib import Parallel, cpu_count, delayed
+        from joblib import Parallel, cpu_count, delayed, parallel_config
 
         count = self.count or min(cpu_count(), MAX_DEFAULT_WORKERS)
         options: dict[str, Any]
@@ -58,16 +60,18 @@ class Workers:
                 self._connect(self.cluster, count)
             options = {"backend": "dask", "n_jobs": -1}
         elif count > 1 and (len(jobs) > 1 or self._started):
-            options = {"backend": "loky", "n_jobs": count, "initializer": _leave_ctrl_c_to_parent}
+            options = {"backend": "loky", "n_jobs": count, "initializer": _start_worker}
         else:
             yield from (_execute(index, job) for index, job in jobs.items())
             return
         self._started = True
-        parallel = Parallel(
-            return_as="generator_unordered", batch_size=1, max_nbytes=None, **options
-        )
+        with parallel_config(**options):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
         try:
-            yield from parallel(delayed(_execute)(index, job) for index, job in jobs.items())
+            with warnings.catch_warnings():
+                # Neither a worker that is renewed nor a run that is cut short is news to users.
+                warnings.filterwarnings("ignore", category=UserWarning, module="joblib")
+                yield from parallel(delayed(_execute)(index, job) for index, job in jobs.items())
         except BrokenExecutor as error:
             raise PitchcastError(
                 "A worker process died, most likely for lack of memory. Finished work is cached: "
@@ -85,7 +89,7 @@ class Workers:
                 LocalCluster(
                     n_workers=count,
                     threads_per_worker=1,
-                    dashboard_address=None,
+                    dashboard_address="127.0.0.1:0",
                     silence_logs=logging.CRITICAL,
                 )
             )
@@ -106,5 +110,10 @@ def _execute(index: int, job: partial[T]) -> tuple[int, T]:
         return index, job()
 
 
-def _leave_ctrl_c_to_parent() -> None:
+def _start_worker() -> None:
+    from joblib.externals.loky import process_executor
+
+    # The parent answers Ctrl-C, and ends its workers without their tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Otherwise importing TensorFlow counts as a leak, and the worker is replaced again and again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = _WORKER_GROWTH_BYTES

@@ -1,6 +1,7 @@
 """Fits one model on one problem, and checks its answer. These are the jobs that workers run."""
 
 import pickle
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import pandas as pd
 
 from pitchcast.models.calibration import Calibrated
 from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.paired.walking import UnknownClubWarning
 from pitchcast.pipeline.evaluation.scores import likeliest, merit
 from pitchcast.pipeline.training.catalogue import build
 from pitchcast.pipeline.training.device import on_device
@@ -104,7 +106,9 @@ def _running(learner: Learner) -> Iterator[str]:
 
 
 def _walked(learner: Learner, forecaster: Any, walk: Walk) -> Answer:
-    found = forecaster.walk_forward(walk.history.copy(), walk.fixtures.copy())
+    # The match table's clubs have been checked, so an unknown one is just promoted.
+    with warnings.catch_warnings(action="ignore", category=UnknownClubWarning):
+        found = forecaster.walk_forward(walk.history.copy(), walk.fixtures.copy())
     if not isinstance(found, pd.DataFrame) or not set(PROBABILITIES) <= set(found.columns):
         raise learner.fault("must return a DataFrame with p_home, p_draw and p_away.")
     if not found.index.sort_values().equals(walk.fixtures.index.sort_values()):

@@ -1,0 +1,179 @@
+import json
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.pipeline import PitchcastError, run
+from support.leagues import generate_league
+
+STAGES = ["matches", "schedule", "features", "split", "stack", "forecast", "simulate", "ledger"]
+KEYS = ["league", "season", "date", "home_team", "away_team"]
+
+
+@pytest.fixture
+def forecast(tmp_path):
+    def call(matches, as_of=None, **settings):
+        matches.to_csv(path := tmp_path / "matches.csv", index=False)
+        settings = {"workers": 1, "stages": STAGES, "season.simulations": 2000} | settings
+        return run("forecast", matches=path, out=tmp_path / "out", as_of=as_of, set=settings).tables
+
+    return call
+
+
+@pytest.fixture
+def day(league):
+    """The first day of the last season's 14th round, with 25 matches to come."""
+    return league["date"][425]
+
+
+@pytest.fixture
+def running(league, day):
+    """The league moved in time, so that its last 25 matches are tomorrow or later."""
+    shift = pd.Timestamp(date.today()) + pd.Timedelta(days=1) - day
+    years = league["season"].str[:4].astype(int) + (league["date"][360] + shift).year - 2018
+    seasons = years.astype(str) + "/" + ((years + 1) % 100).astype(str).str.zfill(2)
+    moved = league.assign(date=league["date"] + shift, season=seasons)
+    return pd.concat([moved[:425], moved.loc[425:, KEYS]])
+
+
+def test_markets_and_season_odds_agree_with_the_probabilities(forecast, league, day):
+    tables = forecast(league, day, **{"season.simulations": 20_000})
+    fixtures, season = tables["forecast"], tables["season"].set_index("team")
+    assert len(fixtures) == 25
+    np.testing.assert_allclose(fixtures[PROBABILITIES].sum(axis=1), 1)
+    np.testing.assert_allclose(fixtures["fair_draw"] * fixtures["p_draw"], 1)
+    assert fixtures.eval("p_home_minus_1_5 < p_home < p_home + p_draw < p_home_plus_1_5").all()
+    assert fixtures.eval("p_over_1_5 > p_over_2_5 > p_over_3_5 and p_both_score < p_over_1_5").all()
+    lean, margin = (
+        fixtures.eval("p_home - p_away"),
+        fixtures.eval("home_expected_goals - away_expected_goals"),
+    )
+    assert np.corrcoef(lean, margin)[0, 1] > 0.98
+
+    places = season.filter(like="position_")
+    np.testing.assert_allclose([*places.sum(), *places.sum(axis=1)], 1)
+    assert season[["p_title", "p_top4", "p_relegation"]].sum().tolist() == pytest.approx([1, 4, 3])
+    to_come = sum(
+        (3 * fixtures[f"p_{side}"] + fixtures["p_draw"])
+        .groupby(fixtures[f"{side}_team"])
+        .sum()
+        .reindex(season.index, fill_value=0)
+        for side in ("home", "away")
+    )
+    np.testing.assert_allclose(season["expected_points"], season["points"] + to_come, atol=0.1)
+
+
+def test_without_a_list_the_remaining_pairings_are_used(forecast, league, day):
+    fixtures = forecast(league[:425], day)["forecast"]
+    pairs = ["home_team", "away_team"]
+    assert sorted(fixtures[pairs].to_numpy().tolist()) == sorted(
+        league[425:][pairs].to_numpy().tolist()
+    )
+    assert fixtures["date"].isna().all()
+    assert len(forecast(league[:425], day, **{"season.rounds": 4})["forecast"]) == 25 + 90
+
+
+def test_deductions_what_ifs_and_places_are_settings(forecast, league, day):
+    home, away = league.loc[449, ["home_team", "away_team"]]
+    before = forecast(league, day)["season"].set_index("team")
+    what_if = [{"home_team": home, "away_team": away, "home_goals": 2, "away_goals": 0}]
+    rules = {"deductions": {away: 60}, "what_if": what_if, "relegation_places": 1, "top_places": 2}
+    after = forecast(league, day, season=rules)["season"].set_index("team")
+    assert (after["points"] - before["points"])[[home, away]].tolist() == [3, -60]
+    assert after.loc[away, "p_relegation"] == after["p_relegation"].sum() == 1
+    assert after["p_top"].sum() == pytest.approx(2)
+    with pytest.raises(PitchcastError, match=r"season.deductions: No club is called 'E0 Clbu 01'"):
+        forecast(league, day, season={"deductions": {"E0 Clbu 01": 3}})
+
+
+def test_a_split_season_needs_a_list_and_a_finished_one_is_explained(forecast, league, day):
+    scottish = league.assign(league="SC0")
+    with pytest.raises(PitchcastError, match=r"season splits.*Add a fixture list"):
+        forecast(scottish[:425], day, league="SC0")
+    partly_listed = forecast(scottish[:430], day, league="SC0")
+    assert (len(partly_listed["forecast"]), "season" in partly_listed) == (5, False)
+    assert "season" in forecast(scottish, day, league="SC0")
+    with pytest.raises(PitchcastError, match="2018/19 ended on"):
+        forecast(league)
+
+
+def test_intervals_for_final_points_cover_in_a_generated_league(tmp_path):
+    generate_league(seasons=9, clubs=14).to_csv(tmp_path / "matches.csv", index=False)
+    tables = run(
+        "coverage", matches=tmp_path / "matches.csv", out=tmp_path / "out", set={"workers": 1}
+    ).tables
+    overall = tables["coverage"].iloc[0]
+    assert overall["club_seasons"] == 6 * 14 * 4
+    assert overall[["inside_50%", "inside_80%", "inside_90%"]].tolist() == pytest.approx(
+        [0.5, 0.8, 0.9], abs=0.1
+    )
+
+
+def test_the_ledger_only_grows_and_skips_backdated_and_undated_forecasts(
+    forecast, running, data_dir
+):
+    ledger = data_dir / "ledger.jsonl"
+    forecast(running, date.today())
+    assert not ledger.exists()
+    forecast(running[:430])
+    first = ledger.read_text()
+    entries = [json.loads(line) for line in first.splitlines()]
+    assert [entry["format"] for entry in entries] == [1] * 5
+    forecast(running[:430])
+    assert ledger.read_text() == first
+
+    forecast(running[:430], information="results")
+    assert ledger.read_text().startswith(first)
+    assert len({json.loads(line)["config_hash"] for line in ledger.read_text().splitlines()}) == 2
+
+    ledger.write_text(damaged := first + "{oops\n")
+    with pytest.raises(PitchcastError, match="line 6: not a ledger entry"):
+        forecast(running)
+    assert ledger.read_text() == damaged
+
+
+def test_a_version_1_ledger_is_scored_on_the_last_entry_before_match_day(
+    forecast, league, day, data_dir
+):
+    match = league.loc[400]
+
+    def line(days_before, p_home):
+        made = match["date"] - pd.Timedelta(days=days_before)
+        return (
+            f'{{"format": 1, "made_at": "{made:%Y-%m-%d}T09:00:00+00:00", "config_hash": "abc", '
+            f'"league": "E0", "season": "2018/19", "date": "{match["date"]:%Y-%m-%d}", '
+            f'"home_team": "{match["home_team"]}", "away_team": "{match["away_team"]}", '
+            f'"p_home": {p_home}, "p_draw": 0.25, "p_away": {0.75 - p_home}}}\n'
+        )
+
+    (data_dir / "ledger.jsonl").write_text(line(5, 0.1) + line(1, 0.5) + line(0, 0.7))
+    scored = forecast(league, day)["ledger_matches"]
+    assert scored["p_home"].tolist() == [0.5]
+    margin = match["home_goals"] - match["away_goals"]
+    assert scored["rps"].item() == ((0.5 - (margin > 0)) ** 2 + (0.75 - (margin >= 0)) ** 2) / 2
+
+
+def test_predict_says_which_data_it_used_and_suggests_a_club(command):
+    status, output, _ = command("predict", "arsenal", "Spurs", "--set", "workers=1")
+    assert status == 0
+    assert output.startswith("Data: the embedded results, with E0 results up to 2026-05-24.")
+    assert "Arsenal v Tottenham" in output
+    status, output, error = command("predict", "Chelsea", "Fulham", "--set", "workers=1")
+    assert (status, error, "Fulham win" in output) == (0, "", True)
+    status, output, error = command("predict", "Arsnal", "Chelsea")
+    assert (status, output, "Did you mean 'Arsenal'?" in error) == (2, "", True)
+
+
+def test_predict_for_a_past_day_agrees_with_the_forecast_of_that_morning(
+    command, forecast, league, league_csv, day
+):
+    expected = forecast(league, day)["forecast"].iloc[0]
+    options = ("--date", day.date(), "--matches", league_csv, "--set", "workers=1", "--out", "one")
+    assert command("predict", expected["home_team"], expected["away_team"], *options)[0] == 0
+    answer = pd.read_csv("one/forecast.csv").iloc[0]
+    assert answer[PROBABILITIES].tolist() == pytest.approx(
+        expected[PROBABILITIES].tolist(), abs=1e-5
+    )
