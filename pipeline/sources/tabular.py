@@ -16,7 +16,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import BeautifulSoup, ParserRejectedMarkup, UnicodeDammit
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.findings import quoted
@@ -93,8 +93,9 @@ def parse_tables(
 
 def _header_score(row: Sequence[str], recognises: Recogniser | None) -> tuple[int, int]:
     """The header has the most expected names, or failing that the most words."""
-    words = [column_key(cell) for cell in row[: limits.COLUMNS.most] if cell.strip()[:1].isalpha()]
-    return len(set(filter(recognises, words))) if recognises else 0, len(words)
+    keys = [column_key(cell) for cell in row[: limits.COLUMNS.most]]
+    words = sum(key[:1].isalpha() for key in keys)
+    return len(set(filter(recognises, keys))) if recognises else 0, words
 
 
 def _under_header(
@@ -122,8 +123,8 @@ def _under_header(
 
 
 def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> list[_Grid]:
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if decoded is None or "\0" in (text := str(decoded))[:32]:
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text[:32]:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_FORMATS}")
     if re.match(r"\s*<(!|\?xml|(html|head|body|table|div|meta)\b)", text, re.IGNORECASE):
         return _html(text, name)
@@ -164,8 +165,6 @@ def _lines(text: str, name: str) -> Iterator[str]:
 
 
 def _html(text: str, name: str) -> list[_Grid]:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
-
     limits.MARKUP_TAGS.check(text.count("<"), name)
     try:
         with warnings.catch_warnings(action="ignore"):
