@@ -59,7 +59,8 @@ def countries(matches: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def scored(matches: pd.DataFrame, level: str, since: str) -> pd.DataFrame:
     """The matches that have odds to compare with and, for `stats`, shots."""
     wanted = (matches["season"] >= since) & ~np.isnan(market(matches)[:, 0])
-    return matches[wanted & (matches["home_shots"].notna() | (level != "stats"))]
+    has_shots = matches.reindex(columns=["home_shots"])["home_shots"].notna()
+    return matches[wanted & (has_shots | (level != "stats"))]
 
 
 def market(matches: pd.DataFrame) -> np.ndarray:
@@ -151,7 +152,10 @@ def main() -> None:
     matches, _ = read_matches(arguments.files, seasons="..2016/17")
     for level in [arguments.level] if arguments.level else SIGNALS:
         print(f"\n{level}")
-        tasks[arguments.task](matches[is_played(matches)], level)
+        if scored(matches, level, JUDGED_FROM).empty:
+            print(f"No match from {JUDGED_FROM} on has odds and this level's signals.")
+        else:
+            tasks[arguments.task](matches[is_played(matches)], level)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -172,15 +172,18 @@ class Axis:
 
     def _layout(self, belief: Belief) -> np.ndarray:
         """For each entry of the state, its place in `_traits`."""
-        layout = np.arange(len(belief.mean))
-        layout[self._shared :] = self._shared + layout[: -self._shared] % len(self.club)
-        return layout
+        return _repeating(len(belief.mean), self._shared, len(self.club))
 
     def _fading(self, days: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
         """The share of each trait left after `days`, and the variance that it has gained."""
         rate = np.log(2) / self._traits["half_life_days"]
         variance = self._traits["drift"] ** 2 / 365 * -np.expm1(-2 * rate * days) / (2 * rate)
         return np.exp(-rate * days), variance
+
+
+@cache
+def _repeating(size: int, start: int, period: int) -> np.ndarray:
+    return np.append(np.arange(start), start + np.arange(size - start) % period)
 
 
 def _unknown(spreads: np.ndarray) -> Belief:

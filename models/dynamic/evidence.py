@@ -14,9 +14,11 @@ from pitchcast.models.dynamic.tuning import PACE_WEIGHTS, Weights
 
 Signal = Literal["goals", "shots", "xg", "odds"]
 
-_USUAL_GOALS = 1.35
 _NORM_HALF_LIFE_MATCHES = 150
 """Counts are divided by their league's recent mean, since providers change what they count."""
+
+_MOST_NORMS = 6
+"""Beyond this, a count is likelier to be a slip in the file than a performance."""
 
 
 class Source(IntEnum):
@@ -49,6 +51,7 @@ class Evidence:
 class Measurements:
     """The signals that are followed, as NaN where not known. Pairs are home and away."""
 
+    leagues: np.ndarray
     goals: np.ndarray
     xg: np.ndarray
     chances: np.ndarray
@@ -83,6 +86,7 @@ class Measurements:
         odds, has_closing_odds = prices("home", "draw", "away")
         totals_odds, _ = prices("over_2_5", "under_2_5")
         return cls(
+            leagues=leagues,
             goals=pair("goals", "goals"),
             xg=pair("xg", "xg"),
             chances=np.array(chances),
@@ -129,10 +133,12 @@ class Measurements:
         """The result and the chances still hold the extra goals that come of a mismatch."""
         weights = PACE_WEIGHTS
         goals = _blend([self.goals, self.xg], [1 - weights.xg_share, weights.xg_share])
+        # The log is linearised at the league's norm, as a goalless match has none.
+        norms = np.fmax(_norms(goals, self.leagues), 1)
         chances = _blend(self.chances.mean(axis=2) - 1, weights.chances) * sum(weights.chances)
         return Evidence.of(
             [
-                np.log(_USUAL_GOALS) + goals.mean(axis=1) / _USUAL_GOALS - 1,
+                np.log(norms) + goals.mean(axis=1) / norms - 1,
                 USUAL_PACE + chances,
                 self.implied[:, 1],
             ],
@@ -154,9 +160,14 @@ def _blend(readings: np.ndarray | list[np.ndarray], weights: Collection[float]) 
     return np.tensordot(list(weights), np.nan_to_num(readings), 1) / np.where(known, known, np.nan)
 
 
-def _over_norm(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
+def _norms(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
+    """The recent mean count of one side in each match's league, up to and including that match."""
     means = pd.Series(counts.mean(axis=1)).groupby(leagues)
-    norms = means.transform(
+    return means.transform(
         lambda league: league.ewm(halflife=_NORM_HALF_LIFE_MATCHES, ignore_na=True).mean()
     ).to_numpy()
-    return counts / np.where(norms > 0, norms, np.nan)[:, None]
+
+
+def _over_norm(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
+    norms = _norms(counts, leagues)
+    return np.minimum(counts / np.where(norms > 0, norms, np.nan)[:, None], _MOST_NORMS)

@@ -9,7 +9,6 @@ from scipy.special import logit
 from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.market import implied_probabilities
 
-
 USUAL_PACE = 0.27
 """The log of the goals that a side usually scores against its equal."""
 

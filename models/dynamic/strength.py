@@ -32,7 +32,7 @@ class DynamicStrength(Forecaster):
     Strength is a sum of traits that fade at different speeds and jump between seasons. The
     result, the chances and the odds of each past match are noisy readings of both. This follows
     the state-space models of Rue and Salvesen (2000) and Koopman and Lit (2015), with normal
-    readings in place of their Poisson likelihoods, which makes the filter exact and one pass.
+    readings in place of their Poisson likelihoods, so that one pass of updates is enough.
 
     `signals` names what is followed, where the matches have it: `goals`, `shots` (with corners and
     red cards), `xg` and `odds`. A fixture's own odds are never used.

@@ -134,6 +134,13 @@ def test_a_change_in_what_a_provider_counts_is_absorbed(matches):
     )
 
 
+def test_a_high_scoring_league_gets_its_own_rate_of_goals(matches):
+    goals = np.random.default_rng(0).poisson(3, (len(matches), 2))
+    matches = matches[KEYS].assign(home_goals=goals[:, 0], away_goals=goals[:, 1])
+    forecast = DynamicStrength().walk_forward(matches, matches[-100:])
+    assert forecast.filter(like="expected_goals").mean(axis=None) == pytest.approx(3, rel=0.08)
+
+
 def test_uncertainty_grows_between_matches_and_seasons(matches):
     model = DynamicStrength().fit(matches[RESULTS])
     home, away, last_day = matches.iloc[-1][["home_team", "away_team", "date"]]
