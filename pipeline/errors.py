@@ -16,6 +16,17 @@ class InputError(PitchcastError):
     exit_status = 2
 
 
+class SettingError(InputError):
+    """A bad setting that only shows later. The runner adds the file that it came from."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key, self.problem = key, problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+
 class UnreachableError(PitchcastError):
     """A source could not be reached, and the store lacks its data."""
 

@@ -17,10 +17,9 @@ from pitchcast.pipeline.config.loading import (
     LoadedConfig,
     Overrides,
     Paths,
-    SettingError,
     load_config,
 )
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.hindsight import as_known_on
 from pitchcast.pipeline.matches.leagues import neighbours
 from pitchcast.pipeline.report.content import Section

@@ -46,7 +46,8 @@ def test_markets_and_season_odds_agree_with_the_probabilities(forecast, league, 
     np.testing.assert_allclose(fixtures[PROBABILITIES].sum(axis=1), 1)
     np.testing.assert_allclose(fixtures["fair_draw"] * fixtures["p_draw"], 1)
     assert fixtures.eval("p_home_minus_1_5 < p_home < p_home + p_draw < p_home_plus_1_5").all()
-    assert fixtures.eval("p_over_1_5 > p_over_2_5 > p_over_3_5 and p_both_score < p_over_1_5").all()
+    assert fixtures.eval("p_over_1_5 > p_over_2_5 > p_over_3_5").all()
+    assert fixtures.eval("p_both_score < p_over_1_5").all()
     lean, margin = (
         fixtures.eval("p_home - p_away"),
         fixtures.eval("home_expected_goals - away_expected_goals"),
@@ -85,7 +86,9 @@ def test_deductions_what_ifs_and_places_are_settings(forecast, league, day):
     assert (after["points"] - before["points"])[[home, away]].tolist() == [3, -60]
     assert after.loc[away, "p_relegation"] == after["p_relegation"].sum() == 1
     assert after["p_top"].sum() == pytest.approx(2)
-    with pytest.raises(PitchcastError, match=r"season.deductions: No club is called 'E0 Clbu 01'"):
+    with pytest.raises(
+        PitchcastError, match=r"season.deductions: 'E0 Clbu 01' has no matches in 2018/19"
+    ):
         forecast(league, day, season={"deductions": {"E0 Clbu 01": 3}})
 
 

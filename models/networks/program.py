@@ -6,7 +6,7 @@ one call, and the weights are arguments, so one compilation serves every seed an
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import keras
@@ -15,7 +15,7 @@ import tensorflow as tf
 
 _EPOCHS_PER_CALL = 10
 _PREDICTION_ROWS = 384
-_PROGRAMS_KEPT = 16
+_PROGRAMS_KEPT = 64
 # Keras' defaults for Adam.
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 
@@ -171,11 +171,11 @@ def _batch_layout(
     return (starts + slots % lengths).reshape(shape), shares.reshape(shape)
 
 
-_programs: dict[Hashable, Program] = {}
+_programs: dict[tuple, Program] = {}
 
 
 def shared_program(
-    key: Hashable, build: Callable[[], keras.Model], rows_at_once: int | None
+    key: tuple, build: Callable[[], keras.Model], rows_at_once: int | None
 ) -> Program:
     """The program for `key`, compiled again only if it has not been used lately."""
     program = _programs.pop(key, None) or Program(build(), rows_at_once)

@@ -103,9 +103,13 @@ def find_config(name: str, *, extended_by: Path | None = None) -> Path:
     shipped = shipped_configs()
     known = shipped.get(name.removesuffix(".yaml"))
     for candidate in (path, known, Path(f"{path}.yaml")):
-        if candidate and candidate.is_file():
-            if not (extended_by and candidate.samefile(extended_by)):
-                return candidate
+        # A user's own epl.yaml may extend ours.
+        if (
+            candidate
+            and candidate.is_file()
+            and not (extended_by and candidate.samefile(extended_by))
+        ):
+            return candidate
     where = f"{extended_by}: extends: " if extended_by else ""
     raise InputError(
         f"{where}'{name}' is neither a config file nor a shipped config. "

@@ -14,21 +14,10 @@ from pydantic_core import ErrorDetails
 from pitchcast.pipeline.config.documents import parse_yaml
 from pitchcast.pipeline.config.layers import Key, Layers, find_config
 from pitchcast.pipeline.config.schema import Config
-from pitchcast.pipeline.errors import InputError, suggestion
+from pitchcast.pipeline.errors import InputError, SettingError, suggestion
 
 Overrides = Mapping[str, Any] | Sequence[str]
 Paths = str | PathLike | Iterable[str | PathLike]
-
-
-class SettingError(InputError):
-    """A bad setting that only shows later. The runner adds the file that it came from."""
-
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(key, problem)
-        self.key, self.problem = key, problem
-
-    def __str__(self) -> str:
-        return f"{self.key}: {self.problem}"
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.forecaster import PROBABILITIES
-from pitchcast.pipeline.config.loading import Overrides, Paths, SettingError, load_config
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
+from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.schema import GOALS, KEYS, ODDS, TOTALS_ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.runner import country_of, parse_day, prepare, read_matches, started

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.accuracy import scores_section
 from pitchcast.pipeline.evaluation.comparisons import comparison_section, contribution_section
 from pitchcast.pipeline.evaluation.diagnostics import diagnostics_section

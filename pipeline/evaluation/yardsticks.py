@@ -1,5 +1,6 @@
 """Forecasts that are scored beside ours and never join the stack: the market's, and others'."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -10,10 +11,10 @@ import pandas as pd
 
 from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import OUTCOMES, likeliest
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS
+from pitchcast.pipeline.matches.summary import describe_note
 from pitchcast.pipeline.report.csv_text import to_csv, unescape
 from pitchcast.pipeline.running.context import Run
 from pitchcast.pipeline.sources.assembly import assemble
@@ -22,10 +23,10 @@ from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.tabular import column_key, read_table
 from pitchcast.pipeline.training.splits import Split
 
+logger = logging.getLogger(__name__)
+
 # Sources date a match differently, by a time zone or a postponement.
 _DATE_TOLERANCE = pd.Timedelta(days=10)
-# Published probabilities are rounded, and may be percentages.
-_SUM_TOLERANCE = 0.03
 
 
 def yardstick_predictions(run: Run, matches: pd.DataFrame, split: Split) -> list[pd.DataFrame]:
@@ -35,21 +36,21 @@ def yardstick_predictions(run: Run, matches: pd.DataFrame, split: Split) -> list
     own = matches.reindex(index=rows.index, columns=[*CLOSING_ODDS, *PROBABILITIES])
     market = implied_probabilities(own[CLOSING_ODDS], run.config.evaluate.margin)
     found = [_predictions(rows, "market", seed, market) for seed in run.config.all_seeds]
-    joined = _normalised(own[PROBABILITIES].to_numpy(float), "The match files")
+    joined = own[PROBABILITIES].to_numpy(float)
     found.append(_predictions(rows, "outside", run.config.seed, joined))
     for name, path in run.config.evaluate.outside.items():
         key = f"evaluate.outside.{name}"
         if name in {"ensemble", "market", *run.lineup.members, *run.config.baselines}:
             raise SettingError(key, "a model already has this name. Choose another.")
         parts = [
-            _predictions(rows, name, seed, _normalised(_aligned(theirs, rows), str(path)))
+            _predictions(rows, name, seed, _aligned(theirs, rows))
             for seed, theirs in _read_forecasts(run, path)
         ]
         if len(run.config.leagues) == 1 and not any((p["split"] == "test").any() for p in parts):
             raise SettingError(
                 key,
                 f"{path} forecasts none of the test matches. It needs their dates, clubs, and "
-                "p_home, p_draw and p_away.",
+                "p_home, p_draw and p_away that sum to 1.",
             )
         found += parts
     return [frame for frame in found if len(frame)]
@@ -73,7 +74,9 @@ def _read_forecasts(run: Run, path: Path) -> Iterator[tuple[int, pd.DataFrame]]:
     settings = MatchesSettings(aliases=run.config.matches.aliases)
     for seed, own in by_seed.items():
         # A forecast needs no score, so no match is too old to be a fixture.
-        theirs, _ = run.cache.call(assemble, own, settings, today=date(1850, 1, 1))
+        theirs, notes = run.cache.call(assemble, own, settings, today=date(1850, 1, 1))
+        for note in notes:
+            logger.info("%s", describe_note(note))
         yield seed, theirs
 
 
@@ -91,18 +94,9 @@ def _aligned(theirs: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     return joined[PROBABILITIES].to_numpy(float)
 
 
-def _normalised(probabilities: np.ndarray, where: str) -> np.ndarray:
-    totals = probabilities.sum(axis=1, keepdims=True)
-    wrong = (abs(totals - 1) > _SUM_TOLERANCE) & (abs(totals / 100 - 1) > _SUM_TOLERANCE)
-    if wrong.any():
-        raise InputError(
-            f"{where}: p_home, p_draw and p_away must sum to 1, but {wrong.sum()} rows do not, "
-            f"such as {probabilities[wrong[:, 0]][0].tolist()}. Are they odds?"
-        )
-    return probabilities / totals
-
-
 def _predictions(rows: pd.DataFrame, model: str, seed: int, chances: np.ndarray) -> pd.DataFrame:
+    # Published probabilities are rounded.
+    chances = chances / chances.sum(axis=1, keepdims=True)
     predicted = pd.Series(likeliest(chances), rows.index).map(OUTCOMES)
     columns = dict(zip(PROBABILITIES, chances.T, strict=True))
     return rows.assign(model=model, seed=seed, **columns, predicted=predicted)[predicted.notna()]

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.config.learning import FeatureSettings
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import suggestion
+from pitchcast.pipeline.errors import SettingError, suggestion
 from pitchcast.pipeline.features.history import feature_columns, pre_match_features, with_market
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.matches.hindsight import as_fixtures, usable_history
@@ -64,7 +63,8 @@ def _feasible(run: Run, played: pd.DataFrame) -> tuple[FeatureSettings, list[str
                 raise SettingError(
                     f"features.{part}",
                     f"the data have no numbers in home_{name} and away_{name}, or "
-                    f"`information: {run.config.information}` hides them. {suggestion(name, known)}",
+                    f"`information: {run.config.information}` hides them. "
+                    + suggestion(name, known),
                 )
         if lacking and not settings.skip_missing:
             raise SettingError(

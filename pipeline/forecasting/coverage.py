@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import Estimate
 from pitchcast.pipeline.forecasting.season import play_out, points_of, strength_model
 from pitchcast.pipeline.matches.schema import KEYS

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pitchcast.models.forecaster import PROBABILITIES
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.forecasting.markets import member_views, priced
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.matches.schema import is_played

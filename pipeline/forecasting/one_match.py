@@ -11,7 +11,8 @@ import pandas as pd
 
 from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in, find_club
+from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
+from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.matches.schema import ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.report.csv_text import to_csv
@@ -55,10 +56,10 @@ def predict_match(
         if not is_played(own).any():
             raise InputError(f"The data hold no {run.league} result before {run.today}.")
         last_result = own.loc[is_played(own), "date"].max()
-        yield f"Data: {run.facts['source']}, with {run.league} results up to {last_result:%Y-%m-%d}."
+        yield f"Data: {run.facts['source']}, with {run.league} results up to {last_result.date()}."
         season = own[own["season"] == own["season"].iloc[-1]]
         for club in sorted({home, away} - set(clubs_in(season))):
-            yield f"{club} is not in {run.league} in {season['season'].iloc[0]}; its rating may be old."
+            yield f"{club} is not in {run.league} in {season['season'].iloc[0]}."
         first_day = max(pd.Timestamp(run.today), last_result + pd.Timedelta(days=1))
         fixtures = _all_pairings(season, {home, away}, match_day, first_day)
         prices, views = _forecast(run, table, fixtures)

@@ -51,7 +51,7 @@ def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
             f"{run.league} {label}: {doubt}"
             if doubt
             else f"{run.league} {label} ended on {last}, and the data hold no later fixture. Add "
-            "the new season's results or fixture list, or forecast from an earlier day with --as-of."
+            "the new season's fixture list, or forecast from an earlier day with --as-of."
         )
     first_day = max(pd.Timestamp(run.today), played["date"].max() + pd.Timedelta(days=1))
     added = pd.DataFrame(pairings, columns=["home_team", "away_team"]).assign(

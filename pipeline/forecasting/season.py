@@ -9,12 +9,12 @@ import pandas as pd
 
 from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.season import SeasonOdds, simulate
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.features.stage import Features
 from pitchcast.pipeline.forecasting.rules import Rules, rules_of
 from pitchcast.pipeline.forecasting.schedule import Schedule
-from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in, find_club
+from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
+from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES, is_played
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import new_figure
@@ -91,10 +91,8 @@ def points_of(played: pd.DataFrame) -> pd.Series:
 
 
 def _club(run: Run, typed: str, season: pd.DataFrame, key: str) -> str:
-    try:
-        return find_club(typed, clubs_in(season), run.config.matches.aliases)
-    except InputError as error:
-        raise SettingError(f"season.{key}", str(error)) from None
+    aliases, where = run.config.matches.aliases, season["season"].iloc[0]
+    return find_club(typed, clubs_in(season), aliases, key=f"season.{key}", where=where)
 
 
 def _with_what_ifs(run: Run, season: pd.DataFrame) -> pd.DataFrame:

@@ -1,29 +1,18 @@
 """Fixtures that a user names, checked against the clubs and seasons that the data hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
 from pitchcast.pipeline.config.base import start_year
-from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.matches.clubs import canonical_club, name_key
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.clubs import find_club
 
 _CLUBS = ["home_team", "away_team"]
 
 
 def clubs_in(matches: pd.DataFrame) -> list[str]:
     return sorted({*matches["home_team"].unique(), *matches["away_team"].unique()})
-
-
-def find_club(typed: str, clubs: Iterable[str], aliases: Mapping[str, str]) -> str:
-    """The club that was meant, under any spelling that we know. A near miss is an error."""
-    by_key = {name_key(club): club for club in clubs}
-    found = by_key.get(name_key(canonical_club(str(typed), aliases)))
-    if found is None:
-        raise InputError(
-            f"No club is called '{typed}' here. {suggestion(str(typed), by_key.values())}"
-        )
-    return found
 
 
 def checked_fixtures(

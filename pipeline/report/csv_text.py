@@ -13,8 +13,12 @@ _FORMULA_START = r"'*[=+\-@\t\r]"
 def to_csv(frame: pd.DataFrame) -> str:
     """The frame as CSV, with an apostrophe before any text that would run as a formula."""
     headings = _as_text(frame.columns.to_series())
-    text = {name: _as_text(frame[name]) for name in frame.select_dtypes(exclude=["number", "datetime"])}
-    days = {name: pa.array(frame[name]).cast(pa.date32()) for name in frame.select_dtypes("datetime")}
+    text = {
+        name: _as_text(frame[name]) for name in frame.select_dtypes(exclude=["number", "datetime"])
+    }
+    days = {
+        name: pa.array(frame[name]).cast(pa.date32()) for name in frame.select_dtypes("datetime")
+    }
     columns = [days.get(name, text.get(name, frame[name])) for name in frame]
     # Arrow writes ten times faster than pandas, but quotes all text or none.
     quotes = any(values.str.contains('[",\r\n]').any() for values in text.values())

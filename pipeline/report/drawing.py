@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREEN, GREY = "#1f5fa8", "#d9731a", "#2e8b57", "#8a929c"
 OUTCOME_COLOURS = {"home": BLUE, "draw": GREY, "away": ORANGE}
 
-_STYLE: dict[Any, Any] = {
+_STYLE = {
     "text.parse_math": False,
     "font.size": 10,
     "axes.spines.top": False,
@@ -37,7 +37,7 @@ def render_png(draw: Callable[[], "Figure"]) -> bytes:
     from pitchcast.pipeline.report.fonts import font_families
 
     image = io.BytesIO()
-    style = _STYLE | {"font.family": font_families()}
+    style: Any = _STYLE | {"font.family": font_families()}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "constrained_layout not applied")
         draw().savefig(image, format="png", dpi=130)

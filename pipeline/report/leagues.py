@@ -47,7 +47,9 @@ def _by_name(sections: Iterable[Section]) -> dict[str, list[Table]]:
     for section in sections:
         for item in section.items:
             if isinstance(item, Table):
-                found[item.name].append(replace(item, frame=with_league(item.frame, section.league)))
+                found[item.name].append(
+                    replace(item, frame=with_league(item.frame, section.league))
+                )
     return found
 
 

@@ -12,7 +12,7 @@ from pitchcast.pipeline.running.context import Run
 if TYPE_CHECKING:
     from pitchcast.pipeline.training.splits import Split
 
-Item = TypeVar("Item", Table, Figure)
+Item = TypeVar("Item", bound=Table | Figure)
 
 YEARS = {"train": range(2006, 2015), "validation": range(2015, 2017), "test": range(2017, 2019)}
 MATCHES = {"train": 3227, "validation": 728, "test": 740}

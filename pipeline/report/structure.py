@@ -1,7 +1,7 @@
 """The report's account of the stack: its diagram, and the table that the meta-learner reads."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from pitchcast.pipeline.training.splits import Split
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
+    from matplotlib.text import Text
 
 
 def stack_section(run: Run, split: Split, merged: Merged, meta: str, averaged: int) -> Section:
@@ -82,7 +83,7 @@ def _draw_stack(
     half_height = max(len(is_forecaster), 3) / 2
     plot.set(xlim=(-0.45, 5.35), ylim=(-half_height - 0.8, half_height))
 
-    def box(x: float, y: float, text: str, colour: str, *sources: object) -> object:
+    def box(x: float, y: float, text: str, colour: str, *sources: "Text") -> "Text":
         frame = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": colour}
         made = plot.text(x, y, text, ha="center", va="center", bbox=frame)
         for source in sources:
@@ -110,7 +111,7 @@ def _draw_stack(
     captions = [f"Classifiers learn from {fitted_on[0]}"] if classifiers else []
     if len(classifiers) < len(heights):
         captions.append("Forecasters learn after every match day")
-    style = {"ha": "center", "va": "top", "fontsize": 9, "color": "#5b6572"}
+    style: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 9, "color": "#5b6572"}
     plot.text(2, -half_height - 0.1, "\n".join(captions), **style)
     plot.text(4.15, -0.9, f"Learns from\n{fitted_on[1]}", **style)
     return figure

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import suggestion
+from pitchcast.pipeline.errors import SettingError, suggestion
 from pitchcast.pipeline.running.context import Run
 
 # Named, not imported, so that a run loads only the libraries that its own stages need.

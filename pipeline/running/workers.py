@@ -2,12 +2,15 @@
 
 import logging
 import signal
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from pitchcast.pipeline.errors import InputError, PitchcastError, UnreachableError
 from pitchcast.pipeline.running.cache import MISSING, Cache
@@ -17,7 +20,7 @@ T = TypeVar("T")
 
 # Each worker may hold its own TensorFlow, at about 0.7 GB.
 MAX_DEFAULT_WORKERS = 8
-_WORKER_GROWTH_BYTES = 1_400_000_000
+_WORKER_GROWTH_BYTES = 1_600_000_000
 
 
 class Workers:
@@ -103,11 +106,15 @@ class Workers:
 
 
 def _execute(index: int, job: partial[T]) -> tuple[int, T]:
-    from threadpoolctl import threadpool_limits
-
     # Sums depend on how threads divide them, so one thread everywhere keeps results equal.
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return index, job()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _start_worker() -> None:

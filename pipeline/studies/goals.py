@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.goals import counts as fitting
+from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.studies.figures import draw_dispersion, draw_histograms
-from pitchcast.pipeline.studies.selection import find_team, in_seasons, league_results, season_range
+from pitchcast.pipeline.studies.selection import in_seasons, league_results, season_range
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.running.context import Run
@@ -37,7 +38,7 @@ def study_goals(run: "Run", matches: pd.DataFrame) -> None:
         club = max(by_club, key=lambda name: by_club[name]["for"].sum())
     else:
         aliases, where = run.config.matches.aliases, f"{run.league} in {seasons}"
-        club = find_team(settings.club, by_club, aliases, key="goals.club", where=where)
+        club = find_club(settings.club, by_club, aliases, key="goals.club", where=where)
     run.sections += [_club_section(club, seasons, by_club[club]), _league_section(by_club, seasons)]
 
 

@@ -1,13 +1,9 @@
 """The seasons and teams that a study's settings name."""
 
-from collections.abc import Collection, Mapping
-
 import pandas as pd
 
 from pitchcast.pipeline.config.base import SeasonSpan
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.matches.clubs import canonical_club, name_key
+from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.schema import is_played
 
 
@@ -34,14 +30,3 @@ def in_seasons(rows: pd.DataFrame, seasons: str | None, key: str) -> pd.DataFram
 def season_range(rows: pd.DataFrame) -> str:
     first, last = rows["season"].min(), rows["season"].max()
     return first if first == last else f"{first} to {last}"
-
-
-def find_team(
-    name: str, teams: Collection[str], aliases: Mapping[str, str], *, key: str, where: str
-) -> str:
-    """The one of `teams` that the setting `key` means by `name`."""
-    by_key = {name_key(team): team for team in teams}
-    for spelling in (name, canonical_club(name, aliases)):
-        if found := by_key.get(name_key(spelling)):
-            return found
-    raise SettingError(key, f"'{name}' has no results in {where}. {suggestion(name, teams)}")

@@ -13,11 +13,11 @@ from scipy.special import softmax
 
 from pitchcast.models.ratings import Davidson, strengths_from_totals
 from pitchcast.models.ratings.expected_score import scores
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.errors import InputError, SettingError
+from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.studies.figures import draw_strengths
-from pitchcast.pipeline.studies.selection import find_team, in_seasons, league_results, season_range
+from pitchcast.pipeline.studies.selection import in_seasons, league_results, season_range
 from pitchcast.pipeline.studies.settings import StrengthsSettings
 from pitchcast.pipeline.studies.totals import read_totals, totals_from_settings
 
@@ -118,7 +118,7 @@ def _section(
     notes: list[str],
 ) -> Section:
     teams, seasons = list(strengths["team"].unique()), season_range(strengths)
-    find = partial(find_team, teams=teams, aliases=aliases, where=seasons)
+    find = partial(find_club, clubs=teams, aliases=aliases, where=seasons)
     by_season = strengths.pivot(index="season", columns="team", values="strength")
     ranked = by_season.sum().sort_values(ascending=False, kind="stable").index
     charted = list(dict.fromkeys(find(name, key="strengths.teams") for name in settings.teams))

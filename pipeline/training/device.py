@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 
 _ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
@@ -18,6 +18,9 @@ _ENVIRONMENT = {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+    # Searches compile dozens of tiny programs: these halve that time, and fuse small loops.
+    "XLA_FLAGS": "--xla_backend_optimization_level=1 "
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000",
 }
 
 

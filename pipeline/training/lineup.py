@@ -15,9 +15,8 @@ from pitchcast.models.baselines import BASELINES
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.networks import Network
 from pitchcast.pipeline.config.learning import MAX_GRID, LearnerSettings, Steps
-from pitchcast.pipeline.config.loading import SettingError
 from pitchcast.pipeline.config.schema import Config
-from pitchcast.pipeline.errors import suggestion
+from pitchcast.pipeline.errors import SettingError, suggestion
 from pitchcast.pipeline.training import catalogue
 from pitchcast.pipeline.training.catalogue import BUILT_INS
 from pitchcast.pipeline.training.device import choose_device

@@ -26,7 +26,7 @@ class Merged:
 
     def answered(self, panel: Panel) -> np.ndarray:
         """The rows on which none of them abstains."""
-        return ~np.isnan([self.answers[name].labels for name in panel]).any(axis=0)
+        return np.isfinite(np.sum([self.answers[name].labels for name in panel], axis=0))
 
     def ensemble(self, verdicts: Sequence[tuple[Panel, np.ndarray, Answer]]) -> Answer:
         """Each row's first verdict, out of (panel, rows, answer), whose whole panel answered.

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import merit
 from pitchcast.pipeline.running.context import Run
 from pitchcast.pipeline.training.fitting import Answer, answer

@@ -4,8 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from pitchcast.pipeline.config.loading import SettingError
-from pitchcast.pipeline.errors import suggestion
+from pitchcast.pipeline.errors import SettingError, suggestion
 from pitchcast.pipeline.features.history import describe_features
 from pitchcast.pipeline.report.content import Section, Table
 from pitchcast.pipeline.running.context import Run

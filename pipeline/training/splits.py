@@ -11,7 +11,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pitchcast.pipeline.config.base import SeasonSpan, start_year
 from pitchcast.pipeline.config.learning import SplitSettings
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.features.stage import UNPLAYED, Features
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.preparation import preparation_section

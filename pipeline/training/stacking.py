@@ -125,7 +125,7 @@ def _member_answers(run: Run, split: Split, members: Mapping[str, Learner]) -> A
 
 def _baseline_answers(run: Run, split: Split) -> Answers:
     scored = split.among("validation", "test")
-    answers = {}
+    answers: Answers = {}
     for name in run.config.baselines:
         labels = BASELINES[name](split.rows[scored])
         picks = scattered([(scored, Answer(certainty(labels), labels))], len(scored))

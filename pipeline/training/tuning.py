@@ -1,6 +1,6 @@
 """The tune stage: the base learners' searches."""
 
-from pitchcast.pipeline.config.loading import SettingError
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.report.searches import search_section
 from pitchcast.pipeline.running.context import Run
 from pitchcast.pipeline.training.problems import FEWEST_ROWS

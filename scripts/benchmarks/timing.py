@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,3 +63,11 @@ def time_python(name: str, *arguments: object, home: Path, target: str = "") -> 
 def time_command(name: str, *arguments: object, home: Path, target: str = "") -> Measurement:
     """Time `pitchcast ARGUMENTS`, as `time_python` does."""
     return time_python(name, "-m", "pitchcast.pipeline.cli", *arguments, home=home, target=target)
+
+
+def cold_and_cached(
+    name: str, *arguments: object, home: Path, targets: tuple[str, str] = ("", "")
+) -> Iterator[Measurement]:
+    """Time `pitchcast ARGUMENTS` in a new `home`, and then again unchanged."""
+    for state, target in zip(("cold", "again"), targets, strict=True):
+        yield time_command(f"{name}, {state}", *arguments, home=home, target=target)
