@@ -6,9 +6,11 @@ Names are never merged for being alike, since Dundee is not Dundee United.
 import csv
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import resources
+
+from pitchcast.pipeline.errors import InputError, SettingError, suggestion
 
 
 def canonical_club(name: str, aliases: Mapping[str, str] | None = None) -> str:
@@ -23,6 +25,23 @@ def canonical_club(name: str, aliases: Mapping[str, str] | None = None) -> str:
     key = name_key(name)
     known = _known_spellings()
     return known.get(key) or known.get(re.sub(r" a?fc$", "", key), name)
+
+
+def find_club(
+    typed: str,
+    clubs: Iterable[str],
+    aliases: Mapping[str, str],
+    *,
+    key: str = "",
+    where: str = "the data",
+) -> str:
+    """The one of `clubs` that a user typed, perhaps in the setting `key`. Near misses fail."""
+    by_key = {name_key(club): club for club in clubs}
+    for spelling in (typed, canonical_club(typed, aliases)):
+        if found := by_key.get(name_key(spelling)):
+            return found
+    problem = f"'{typed}' has no matches in {where}. {suggestion(typed, by_key.values())}"
+    raise SettingError(key, problem) if key else InputError(problem)
 
 
 def tidy_name(name: str) -> str:
