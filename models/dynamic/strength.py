@@ -14,6 +14,7 @@ from pitchcast.models.dynamic.outlook import FIXTURE, Outlook
 from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
 from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
 from pitchcast.models.forecaster import PROBABILITIES, Forecaster
+from pitchcast.models.threads import one_thread
 
 _RECENT_MATCHES = 200
 """The signals of this many of the latest matches decide which tuning is used."""
@@ -45,8 +46,9 @@ class DynamicStrength(Forecaster):
         matches, measured = self._measure(matches)
         self.tuning_ = self.tuning_for(_richness(measured)[-1])
         self.country_ = Country((self.tuning_.supremacy, PACE))
-        for _ in learn(self.country_, matches, measured, self.tuning_.weights):
-            pass
+        with one_thread():
+            for _ in learn(self.country_, matches, measured, self.tuning_.weights):
+                pass
         return self
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +70,9 @@ class DynamicStrength(Forecaster):
             tuning = self.tuning_for(level)
             country = Country((tuning.supremacy, PACE))
             learning = learn(country, matches, measured, tuning.weights)
-            parts[levels == level] = _parts(country, tuning, fixtures[levels == level], learning)
+            asked = levels == level
+            with one_thread():
+                parts[asked] = _parts(country, tuning, fixtures[asked], learning)
         return _table(parts, fixtures.index)
 
     def outlook(self, fixtures: pd.DataFrame) -> Outlook:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from difflib import get_close_matches
 from functools import cache
 from typing import Generic, Self, TypeVar, get_type_hints
@@ -11,11 +10,11 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.paired.arrivals import Arrivals, Pairings
 from pitchcast.models.paired.history import CLUBS, History, columns_of, day_numbers
+from pitchcast.models.threads import one_thread
 
 State = TypeVar("State")
 
@@ -45,7 +44,7 @@ class WalkingForecaster(Forecaster, Generic[State]):
     def fit(self, matches: pd.DataFrame) -> Self:
         self._check_settings()
         self.arrivals_ = Arrivals(self._read(matches))
-        with _one_thread():
+        with one_thread():
             self.state_ = self._learn(self.arrivals_, len(matches), None)
         return self
 
@@ -63,7 +62,7 @@ class WalkingForecaster(Forecaster, Generic[State]):
 
         order = known.argsort(kind="stable")
         state, predictors = None, []
-        with _one_thread():
+        with one_thread():
             for rows in np.split(order, np.flatnonzero(np.diff(known[order])) + 1):
                 state = self._learn(arrivals, int(known[rows].max(initial=0)), state)
                 predictors.append(self._predictors(state, pairings.take(rows)))
@@ -99,14 +98,6 @@ def _setting_checks(constructor: Callable[..., None]) -> dict[str, TypeAdapter]:
     return {
         name: TypeAdapter(hint, config=config) for name, hint in hints.items() if name != "return"
     }
-
-
-_thread_pools = cache(ThreadpoolController)
-
-
-def _one_thread() -> AbstractContextManager[object]:
-    # The matrices are small: more threads only wait for each other, for long on a busy machine.
-    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def _warn_of_strangers(fixtures: pd.DataFrame, pairings: Pairings, history: History) -> None:

@@ -43,7 +43,7 @@ def show_table(table: "Table") -> None:
 
     from pitchcast.pipeline.report.cells import cells
 
-    headings, numeric, rows = cells(table)
+    headings, numeric, rows = cells(table, table.page_rows)
     shown = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for heading, is_number in zip(headings, numeric, strict=True):
         shown.add_column(

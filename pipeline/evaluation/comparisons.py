@@ -9,7 +9,7 @@ from pitchcast.pipeline.report.content import Section, Table
 from pitchcast.pipeline.running.context import Run
 
 PAIRED = "Low and high bound a 95% interval over matches, each averaged over seeds."
-SIGNED = dict.fromkeys(["gap", "difference", "gain", "low", "high"], "+.4f")
+SIGNED = dict.fromkeys(["gap", "difference", "gain", "low", "high"], "+z.4f")
 
 
 def comparison_section(run: Run, board: Scoreboard) -> Section:
@@ -71,15 +71,17 @@ def contribution_section(board: Scoreboard, without: Scoreboard) -> Section:
         rows.append({"member": member} | gain.columns("gain") | {"verdict": verdict})
     table = Table(
         "contributions",
-        "What each member adds to the stack",
+        "The gain from each member",
         pd.DataFrame(rows),
         "The gain is how much the ensemble's RPS rises when the meta-learner is fitted without "
         f"that member. Members that say the same thing stand in for one another. {PAIRED}",
-        formats=dict.fromkeys(SIGNED, "+.5f"),
+        formats=dict.fromkeys(SIGNED, "+z.5f"),
         in_terminal=True,
     )
     return Section("What each member adds", [table], order=13)
 
 
 def _verdict(estimate: Estimate, below: str, above: str, unclear: str) -> str:
-    return below if estimate.high < 0 else above if estimate.low > 0 else unclear
+    # Two fits of one model differ by rounding, and may do so consistently.
+    low, high = round(estimate.low, 6), round(estimate.high, 6)
+    return below if high < 0 else above if low > 0 else unclear

@@ -39,7 +39,7 @@ def diagnostics_section(run: Run, board: Scoreboard, paper: Paper) -> Section:
         ),
         Table("calibration", "Calibration of every model", calibration, page_rows=0),
         Figure("confusion", "Confusion matrices", partial(_draw_confusion, confusion), per_seed),
-        Table("confusion", "The same in figures", confusion, page_rows=0),
+        Table("confusion", "The confusion matrices as a table", confusion, page_rows=0),
     ]
     picks = board.test[board.test["model"].isin(members)].groupby(["seed", "match"])["predicted"]
     split_votes = (picks.nunique() > 1).groupby("seed").agg(matches="size", disagreements="sum")

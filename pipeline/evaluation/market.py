@@ -118,7 +118,7 @@ def _gap_items(run: Run, board: Scoreboard) -> list[Table | Figure]:
             summary_rows=1,
         ),
         Figure("market_gap_by_model", "Each model's gap", partial(_draw_gaps, by_model)),
-        Table("market_gap_by_model", "The same in figures", by_model, formats=SIGNED),
+        Table("market_gap_by_model", "The same as a table", by_model, formats=SIGNED),
         Table("market_gap_by_season", "The ensemble's gap by season", by_season, formats=SIGNED),
     ]
 

@@ -71,5 +71,5 @@ class Estimate:
     def columns(self, name: str) -> dict[str, float]:
         return {"matches": self.matches, name: self.mean, "low": self.low, "high": self.high}
 
-    def text(self, spec: str = "+.4f") -> str:
+    def text(self, spec: str = "+z.4f") -> str:
         return f"{self.mean:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"

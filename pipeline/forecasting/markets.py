@@ -10,6 +10,7 @@ from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES
 _LINES = (1.5, 2.5, 3.5)
 _HANDICAPS = {"minus_1_5": -1.5, "plus_1_5": 1.5}
 _LIKELY_SCORES = 3
+_LEAST_TILT = 0.02
 
 
 def priced(forecasts: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
@@ -86,10 +87,13 @@ def _drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
         "defence": (home_defence - away_defence) * goals,
         "venue": advantage * goals,
     }
+    if (stakes := _detail(forecasts, "stakes")) is not None:
+        tilts["stakes"] = stakes.to_numpy() * goals
     return [
         "; ".join(
             f"{cause}: {home if tilt[row] >= 0 else away} +{abs(tilt[row]):.2f}"
             for cause, tilt in sorted(tilts.items(), key=lambda item: -abs(item[1][row]))
+            if abs(tilt[row]) >= _LEAST_TILT
         )
         for row, (home, away) in enumerate(table[["home_team", "away_team"]].to_numpy())
     ]

@@ -1,20 +1,30 @@
 """A table's values as the text that people read, on the page and in the terminal."""
 
+import re
+
 import pandas as pd
 
 from pitchcast.pipeline.report.content import Table
 
+_SPELLINGS = {"rps": "RPS", "xg": "xG", "brier": "Brier", "top4": "top 4"}
 
-def cells(table: Table) -> tuple[list[str], list[bool], list[tuple[str, ...]]]:
-    """The headings, which columns are numbers, and the rows that are shown."""
-    frame = table.frame.head(table.page_rows)
+
+def cells(table: Table, rows: int) -> tuple[list[str], list[bool], list[tuple[str, ...]]]:
+    """The headings, which columns are numbers, and the first `rows` rows."""
+    frame = table.frame.head(rows)
     columns = [
         [_text(value, table.formats.get(name)) for value in values]
         for name, values in frame.items()
     ]
     numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
-    headings = [str(name).replace("_", " ") for name in frame.columns]
-    return headings, numeric, list(zip(*columns, strict=True))
+    return [_heading(str(name)) for name in frame], numeric, list(zip(*columns, strict=True))
+
+
+def _heading(column: str) -> str:
+    """`p_over_2_5` reads as `P(over 2.5)`."""
+    words = re.sub(r"(?<=\d)_(?=\d)", ".", column).split("_")
+    text = " ".join(_SPELLINGS.get(word, word) for word in words)
+    return f"P({text[2:]})" if column.startswith("p_") and column != "p_value" else text
 
 
 def _text(value: object, spec: str | None) -> str:

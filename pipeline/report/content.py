@@ -12,7 +12,7 @@ class Table:
     """A table on the page and in `tables/<name>.csv`. The index is not shown.
 
     `formats` maps a column to a format spec such as `.1%`; other floats get four decimals. The
-    CSV is never rounded or cut, but the page shows at most `page_rows` rows, and none when 0.
+    CSV is never rounded or cut, but the page shows `page_rows` rows and folds the rest away.
     """
 
     name: str

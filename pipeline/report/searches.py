@@ -34,7 +34,7 @@ def search_section(run: Run, split: Split, tuned: Mapping[str, Tuned], *, meta: 
     if meta or not paper:
         every = pd.concat(settings.values(), ignore_index=True)
         title = f"Settings of the {'meta-learners' if meta else 'base learners'}"
-        note = "Those not listed have the defaults that `pitchcast models` shows."
+        note = "Those not listed have the defaults that 'pitchcast models' shows."
         if len(every):
             items.append(Table(f"{'meta' if meta else 'base'}_settings", title, every, note))
     for name, each in tuned.items():
@@ -50,7 +50,7 @@ def search_section(run: Run, split: Split, tuned: Mapping[str, Tuned], *, meta: 
 
 def _settings(name: str, tuned: Tuned, published: Mapping[str, Any]) -> pd.DataFrame:
     rows = [
-        {"model": name, "setting": key, "ours": _text(value), "searched": key in tuned.searched}
+        {"model": name, "setting": key, "value": _text(value), "searched": key in tuned.searched}
         | ({"paper": _text(published[key])} if key in published else {})
         for key, value in tuned.learner.params.items()
     ]

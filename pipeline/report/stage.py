@@ -9,6 +9,9 @@ from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import render_png
 from pitchcast.pipeline.running.context import Run
 
+_MOST_ROWS = 1000
+"""A longer table is whole only in its CSV file."""
+
 
 def write_report(run: Run) -> dict[str, bytes]:
     """The content of `report.html` and `figures/`, by file name."""
@@ -43,6 +46,7 @@ def write_report(run: Run) -> dict[str, bytes]:
             if (own := [section for section in ordered if section.league == league])
         },
         cells=cells,
+        most_rows=_MOST_ROWS,
         image=lambda section, item: base64.b64encode(images[_figure_file(section, item)]).decode(),
     )
     return images | {"report.html": page.encode()}

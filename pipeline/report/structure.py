@@ -34,8 +34,8 @@ def stack_section(run: Run, split: Split, merged: Merged, meta: str, averaged: i
     )
     items: list[str | Table | Figure] = [
         paper.numbered(Figure("stack", "The stack, drawn from the config", diagram)),
-        f"Information: {run.config.information} is allowed, and the data reach "
-        f"{run.facts['information_reached']}.",
+        f"The config allows information up to the level {run.config.information}, and the data "
+        f"reach the level {run.facts['information_reached']}.",
     ]
     if split.among("validation").any():
         items.append(paper.numbered(_merged_table(split, merged)))

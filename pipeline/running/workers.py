@@ -2,16 +2,14 @@
 
 import logging
 import signal
-import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Self, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
+from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.errors import InputError, PitchcastError, UnreachableError
 from pitchcast.pipeline.running.cache import MISSING, Cache
 from pitchcast.pipeline.running.progress import progress
@@ -20,7 +18,7 @@ T = TypeVar("T")
 
 # Each worker may hold its own TensorFlow, at about 0.7 GB.
 MAX_DEFAULT_WORKERS = 8
-_WORKER_GROWTH_BYTES = 1_600_000_000
+_WORKER_GROWTH_BYTES = 1_200_000_000
 
 
 class Workers:
@@ -106,15 +104,8 @@ class Workers:
 
 
 def _execute(index: int, job: partial[T]) -> tuple[int, T]:
-    # Sums depend on how threads divide them, so one thread everywhere keeps results equal.
-    with _thread_pools(len(sys.modules)).limit(limits=1):
+    with one_thread():
         return index, job()
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> ThreadpoolController:
-    """Finding them is slow, and only an import can add one."""
-    return ThreadpoolController()
 
 
 def _start_worker() -> None:

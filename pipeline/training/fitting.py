@@ -14,6 +14,7 @@ import pandas as pd
 from pitchcast.models.calibration import Calibrated
 from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.paired.walking import UnknownClubWarning
+from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.evaluation.scores import likeliest, merit
 from pitchcast.pipeline.training.catalogue import build
 from pitchcast.pipeline.training.device import on_device
@@ -101,7 +102,7 @@ def trial(
 @contextmanager
 def _running(learner: Learner) -> Iterator[str]:
     placed = on_device(learner.device) if learner.role == "network" else nullcontext("cpu")
-    with placed as device, learner.blamed():
+    with placed as device, learner.blamed(), one_thread():
         yield device
 
 

@@ -1,8 +1,8 @@
 """Meta-learners: choosing one, and fitting it on the base learners' earlier forecasts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -58,7 +58,7 @@ def hold_contest(run: Run, split: Split, merged: Mapping[int, Merged], *, tune: 
             "Give it more seasons, or use one meta-learner with no search.",
         )
     truth = split.rows["label"].to_numpy()[fold.asked]
-    samples = {seed: _sample(split, own, panel, fold) for seed, own in merged.items()}
+    samples = {seed: _sampler(split, own)(panel, fold) for seed, own in merged.items()}
     problems = dict.fromkeys(candidates, samples[run.config.seed])
     tuned = search(run, candidates, problems, truth, "Tuning meta-learners")
     jobs = {
@@ -81,8 +81,9 @@ def fit_ensembles(
 ) -> dict[Key, Ensemble]:
     """An ensemble for each (seed, merged answers). The first keeps its fitted meta-learners."""
     folds = split.meta_folds()
+    samplers = {key: _sampler(split, merged) for key, (_, merged) in tasks.items()}
     entries = [
-        (key, seed, fold, panel, _sample(split, merged, panel, fold))
+        (key, seed, fold, panel, samplers[key](panel, fold))
         for key, (seed, merged) in tasks.items()
         for fold in folds
         for panel in _panels(run, merged, fold)
@@ -123,9 +124,15 @@ def _panels(run: Run, merged: Merged, fold: Fold) -> list[Panel]:
     return [panel for panel in dict.fromkeys([everyone, dependable]) if has_record(panel)]
 
 
-def _sample(split: Split, merged: Merged, panel: Panel, fold: Fold) -> Sample:
+def _sampler(split: Split, merged: Merged) -> Callable[[Panel, Fold], Sample]:
+    """Makes a meta-learner's samples. All of a panel's folds share one matrix."""
     # The meta-learner's sequence starts with validation: nothing before it has been forecast.
     scored = split.among("validation", "test")
-    fit = fold.fit & merged.answered(panel)
-    values = merged.values(panel)[scored]
-    return Sample.of(values, split.rows[scored], fit[scored], fold.asked[scored])
+    rows = split.rows.loc[scored, ["date", "label"]]
+    values = cache(lambda panel: np.ascontiguousarray(merged.values(panel)[scored]))
+
+    def sample(panel: Panel, fold: Fold) -> Sample:
+        fit = fold.fit & merged.answered(panel)
+        return Sample.of(values(panel), rows, fit[scored], fold.asked[scored])
+
+    return sample

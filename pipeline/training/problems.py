@@ -1,13 +1,16 @@
 """What a model is given: a feature matrix for a classifier, and matches for a forecaster."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.features.stage import UNPLAYED
 from pitchcast.pipeline.running.cache import digest
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
 
 FEWEST_ROWS = 40
 """No classifier is fitted on fewer."""
@@ -24,11 +27,23 @@ class Sample:
     fit_labels: np.ndarray = field(compare=False)
     asked_rows: np.ndarray = field(compare=False)
     fingerprint: str = ""
-    """Stands for the arrays in thousands of cache keys."""
+    """Stands for the arrays and the scaler in thousands of cache keys."""
+    scaler: "Pipeline | None" = field(default=None, compare=False)
+    """Applied only on demand, so that all folds share one matrix."""
 
     @classmethod
-    def of(cls, values: np.ndarray, rows: pd.DataFrame, fit: np.ndarray, asked: np.ndarray) -> Self:
-        """`rows` has a `date` and a `label` for each row of `values`; the rest are masks."""
+    def of(
+        cls,
+        values: np.ndarray,
+        rows: pd.DataFrame,
+        fit: np.ndarray,
+        asked: np.ndarray,
+        scaler: "Pipeline | None" = None,
+    ) -> Self:
+        """`rows` has a `date` and a `label` for each row of `values`; `fit` and `asked` are masks.
+
+        `scaler` has been fitted on the rows of `fit`.
+        """
         end = np.flatnonzero(asked)[-1] + 1
         labels = rows["label"].to_numpy()
         arrays = (
@@ -39,7 +54,7 @@ class Sample:
             labels[fit],
             np.flatnonzero(asked),
         )
-        return cls(*arrays, digest(arrays))
+        return cls(*arrays, digest((arrays, scaler and list(scaler.named_steps))), scaler)
 
     def inputs(self, rows: np.ndarray, window: int | None) -> np.ndarray:
         """The rows' values, or for each the `window` rows that end with it, zero-padded.
@@ -47,7 +62,7 @@ class Sample:
         A window holds played matches, then the fixtures listed earlier on the same day.
         """
         if not window:
-            return self.values[rows]
+            return self._scaled(self.values[rows])
         played = np.concatenate([np.full(window, -1), np.flatnonzero(self.played)])
         ends = played.searchsorted(rows)
         places = np.column_stack([played[ends[:, None] + np.arange(1 - window, 0)], rows])
@@ -55,8 +70,11 @@ class Sample:
             row = rows[at]
             before = np.flatnonzero(self.played[:row] | (self.days[:row] == self.days[row]))
             places[at] = np.concatenate([np.full(window, -1), before, [row]])[-window:]
-        padded = np.vstack([self.values, np.zeros(self.values.shape[1])]).astype("float32")
-        return padded[places]
+        padded = np.vstack([self._scaled(self.values), np.zeros(self.values.shape[1])])
+        return padded.astype("float32")[places]
+
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        return self.scaler.transform(values) if self.scaler else values
 
 
 @dataclass(frozen=True)

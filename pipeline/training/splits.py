@@ -1,12 +1,13 @@
 """The split stage: which rows teach which model, always earlier seasons before later ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pitchcast.pipeline.config.base import SeasonSpan, start_year
@@ -84,19 +85,21 @@ class Split:
         earlier = (self.rows["date"] < self.rows["date"][asked].min()).to_numpy()
         return Fold(teachers & earlier & self.played, asked)
 
-    def scaler(self, fold: Fold) -> Pipeline:
-        """Fills gaps with the median, then scales, as the fold's teaching rows alone dictate."""
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The features of every row, unscaled."""
+        return np.ascontiguousarray(self.rows[self.features.columns], dtype=float)
+
+    def sample(self, fold: Fold, *, without: str = "") -> Sample:
+        """Gaps get the median and features are scaled, as the teaching rows alone dictate."""
+        kept = [name.partition("_")[2] != without for name in self.features.columns]
+        values = self.values[:, kept] if without else self.values
         scalers = {"minmax": MinMaxScaler(clip=True), "standard": StandardScaler()}
-        steps = make_pipeline(
+        scaler = make_pipeline(
             SimpleImputer(strategy="median", keep_empty_features=True),
             scalers.get(self.features.settings.scaling, "passthrough"),
         )
-        return steps.fit(self.rows[self.features.columns].to_numpy()[fold.fit])
-
-    def sample(self, fold: Fold, *, without: str = "") -> Sample:
-        values = self.scaler(fold).transform(self.rows[self.features.columns].to_numpy())
-        kept = [name.partition("_")[2] != without for name in self.features.columns]
-        return Sample.of(values[:, kept], self.rows, fold.fit, fold.asked)
+        return Sample.of(values, self.rows, fold.fit, fold.asked, scaler.fit(values[fold.fit]))
 
     def walk(self, asked: np.ndarray) -> Walk:
         return Walk.of(self.features.history, self.features.fixtures.loc[self.rows.index[asked]])

@@ -58,7 +58,7 @@ class Stack:
         fitted_metas: list[tuple[Panel, bytes]],
     ) -> Self:
         has_classifiers = any(each.fitted for each in merged.answers.values())
-        scaler = split.scaler(split.base_folds()[-1]) if has_classifiers else None
+        scaler = split.sample(split.base_folds()[-1]).scaler if has_classifiers else None
         known = (run.config, split.features, scaler)
         return cls(*known, members, merged, split.rows, meta, fitted_metas)
 
