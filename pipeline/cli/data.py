@@ -47,10 +47,12 @@ def matches(
     ] = None,
 ) -> None:
     """Read, check and join match files."""
+    from pitchcast.pipeline.matches.leagues import league_code
     from pitchcast.pipeline.sources.assembly import assemble
     from pitchcast.pipeline.sources.files import file_documents
 
-    loaded = _configure(config, overrides, {"league": league, "matches.seasons": seasons})
+    options = {"league": league and league_code(league), "matches.seasons": seasons}
+    loaded = _configure(config, overrides, options)
     settings = loaded.matches.model_copy(update={"files": paths})
     documents = file_documents(paths, loaded.leagues[0])
     _show(assemble(documents, settings, today=as_of.date() if as_of else date.today()), csv=csv)
@@ -83,6 +85,7 @@ def fetch(
 ) -> None:
     """Download matches into the store. By default, the last ten seasons."""
     from pitchcast.pipeline.errors import InputError
+    from pitchcast.pipeline.matches.leagues import league_code
     from pitchcast.pipeline.sources.assembly import Reading, assemble
     from pitchcast.pipeline.sources.collection import collect
     from pitchcast.pipeline.sources.sites.store import store_folder
@@ -92,7 +95,7 @@ def fetch(
             "Name a source (premierleague, fixturedownload or football-data), or give --config."
         )
     options = {
-        "league": league,
+        "league": list(map(league_code, league or ())),
         "matches.source": sources,
         "matches.seasons": seasons,
         "matches.fixturedownload_club": club,
@@ -102,6 +105,8 @@ def fetch(
     }
     loaded, today = _configure(config, overrides, options), date.today()
     settings = loaded.matches.model_copy(update={"files": []} if sources else {})
+    if club and "fixturedownload" not in settings.source:
+        raise InputError("--club is only for the source fixturedownload, which has clubs' pages.")
     collection = collect(settings, loaded.leagues, today)
     table, notes = assemble(collection.documents, settings, today=today, leagues=loaded.leagues)
     _show(Reading(table, [*collection.notes, *notes]), csv=csv)

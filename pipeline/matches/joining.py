@@ -23,9 +23,9 @@ def join_rows(
     The lowest `source` gives the values and the lowest `date_rank` the date. Each of `quotes` is
     a set of columns to take together.
     """
-    rows = rows.assign(match=identify_matches(rows)).sort_values(["match", "source", "row"])
+    rows = rows.assign(match=identify_matches(rows))
     shared = rows["match"].duplicated(keep=False)
-    alone, rows = rows[~shared], rows[shared]
+    alone, rows = rows[~shared], rows[shared].sort_values(["match", "source", "row"])
     groups = [*_statistic_groups(rows.columns), *map(list, quotes)]
     values = [column for group in groups for column in group]
     if rows.empty:

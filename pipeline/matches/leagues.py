@@ -72,10 +72,6 @@ def describe(league: str) -> League:
     return LEAGUES.get(league) or League(country="", name=league)
 
 
-def league_name(league: str) -> str:
-    return describe(league).name
-
-
 def league_code(text: str) -> str:
     """The code for `e0`, `Premier League` or `Japan`. Any other text is its own code."""
     return _CODES.get(name_key(text), text)

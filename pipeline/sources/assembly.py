@@ -21,10 +21,10 @@ from pitchcast.pipeline.matches.statistics import blank_impossible, pair, statis
 from pitchcast.pipeline.running.progress import progress
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.document import Document
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Layout
 from pitchcast.pipeline.sources.reader import Sheet, read_sheets
 from pitchcast.pipeline.sources.settings import MatchesSettings
-from pitchcast.pipeline.sources.tabular import column_key
 
 _QUOTES = (
     schema.ODDS,
@@ -66,9 +66,14 @@ def assemble(
 
     quotes = [columns for columns in _QUOTES if columns[0] in rows]
     matches = join_rows(blank_impossible(rows, findings), quotes, findings)
+    del rows  # Of a million matches, each copy is 400 MB.
     overdue = ~schema.is_played(matches) & (matches["date"] < pd.Timestamp(today))
     findings.note_rows("dropped", "past matches with no score", matches[overdue])
     matches = matches[~overdue]
+    # `today` may have been set back, and then later results are expected.
+    tomorrow = pd.Timestamp(max(today, date.today())) + pd.Timedelta(days=1)
+    early = matches[schema.is_played(matches) & (matches["date"] > tomorrow)]
+    findings.note_rows("warning", "results dated in the future; a fixture has no goals", early)
     check_schedule(matches, findings)
     findings.raise_problems()
     return Reading(_in_schema(matches, quotes), findings.notes)
@@ -102,6 +107,7 @@ def _read_all(
 
 
 def _stack(sheets: Sequence[Sheet], findings: Findings) -> pd.DataFrame:
+    """One frame of all the rows. The sheets give up their columns to it."""
     lengths = list(map(len, sheets))
     if not any(lengths):
         findings.raise_problems()
@@ -109,17 +115,19 @@ def _stack(sheets: Sequence[Sheet], findings: Findings) -> pd.DataFrame:
     names = {name: None for sheet in sheets for name in sheet.columns}
     names |= {column: None for name in statistics_in(names) for column in pair(name)}
     limits.TOTAL_VALUES.check(len(names) * sum(lengths), "All files together")
-    gaps = np.full(max(lengths), np.nan)
+    gaps = [np.broadcast_to(np.nan, length) for length in lengths]
     columns = {
-        name: np.concatenate([sheet.columns.get(name, gaps[: len(sheet)]) for sheet in sheets])
+        name: np.concatenate(
+            [sheet.columns.pop(name, gap) for sheet, gap in zip(sheets, gaps, strict=True)]
+        )
         for name in names
     }
     columns["date"] = columns["date"].astype("datetime64[us]")
     columns["source"] = np.repeat(np.arange(len(sheets)), lengths)
-    columns["file"] = np.array([sheet.name for sheet in sheets], dtype=object)[columns["source"]]
+    columns["file"] = pd.Categorical([sheet.name for sheet in sheets])[columns["source"]]
     ranks = [_DATE_RANKS.get(sheet.layout, len(_DATE_RANKS)) for sheet in sheets]
     columns["date_rank"] = np.repeat(ranks, lengths)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _require_rows(rows: pd.DataFrame, explanation: str, findings: Findings) -> None:

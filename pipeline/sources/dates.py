@@ -10,9 +10,12 @@ from dateutil import parser
 
 from pitchcast.pipeline.sources.settings import DateOrder
 
-_TIME = r"(?:[T ,_]+\d{1,2}[:.h]\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/. ](\d\d?)[-/. ](\d\d?){_TIME}")
-_YEAR_LAST = re.compile(rf"(?:[^\W\d]+[.,]? )?(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
+_TIME = r"\d{1,2}(?:[:.h]\d\d| ?[AaPp][Mm])"
+_WEEKDAY = r"\(?[^\W\d]+[.,)]?"
+_BEFORE = rf"'?(?:(?:{_WEEKDAY}|\d{{1,2}}:\d\d,?) )?"
+_AFTER = rf"(?:[T ,_@-]+(?:at )?{_TIME}.*| ?{_WEEKDAY})?"
+_YEAR_FIRST = re.compile(rf"{_BEFORE}(\d{{4}})[-/. 年] ?(\d\d?)[-/. 月] ?(\d\d?)[.日]?{_AFTER}")
+_YEAR_LAST = re.compile(rf"{_BEFORE}(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_AFTER}")
 _YEARS = range(1850, 2200)
 
 

@@ -13,7 +13,7 @@ from pitchcast.pipeline.matches.schema import (
     STATISTICS,
     TOTALS_ODDS,
 )
-from pitchcast.pipeline.sources.tabular import column_key
+from pitchcast.pipeline.sources.headers import column_key
 
 
 class Layout(IntEnum):
@@ -39,7 +39,7 @@ def _for_both_sides(name: str, words: str, short: str = "") -> dict[str, list[st
 
 # Our column, and the `column_key`s that mean it, best first.
 _NAMES: dict[str, list[str]] = {
-    "league": ["div", "league", "division"],
+    "league": ["div", "league", "division", "competition"],
     "season": ["season"],
     "date": ["date", "matchdate", "dateutc", "utcdate", "datetime", "gamedate", "kickoff"],
     **_for_both_sides("team", "team teamname club name"),

@@ -8,11 +8,36 @@ import numpy as np
 from pitchcast.pipeline.matches.findings import Findings, quoted
 from pitchcast.pipeline.matches.schema import GOALS, KEYS
 from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Columns
-from pitchcast.pipeline.sources.numbers import parse_numbers, thousands_mark
+from pitchcast.pipeline.sources.numbers import parse_number, parse_numbers, thousands_mark
 from pitchcast.pipeline.sources.tabular import TextTable
 
+# Decimal prices imply chances that add up to about 1. American ones and percentages give far less.
+_LEAST_IMPLIED = 0.5
 
-def read_statistics(
+
+def read_measurements(
+    table: TextTable, columns: Columns, findings: Findings
+) -> dict[str, np.ndarray]:
+    values = _read_statistics(table, columns, findings) | _read_quotes(table, columns, findings)
+    long = [at for at, row in enumerate(table.rows) if "".join(row[len(table.header) :]).strip()]
+    # An unquoted 1,5 or 1,034 is two cells, and pushes a number off the end of its row.
+    slipped = [at for at in long if _is_number("".join(table.rows[at][table.width :][:1]))]
+    for column in values.values():
+        column[slipped] = np.nan
+    cases = {at: f"{table.name}, row {table.row_numbers[at]}" for at in long}
+    findings.note("ignored", "cells beyond the last column", cases.values())
+    if values:
+        reason = "statistics and prices of rows with too many numbers, as from an unquoted comma"
+        findings.note("blanked", reason, (cases[at] for at in slipped))
+    return values
+
+
+def _is_number(cell: str) -> bool:
+    number = parse_number(cell)
+    return number is not None and not np.isnan(number)
+
+
+def _read_statistics(
     table: TextTable, columns: Columns, findings: Findings
 ) -> dict[str, np.ndarray]:
     places = {
@@ -50,7 +75,7 @@ def read_statistics(
     return statistics
 
 
-def read_quotes(table: TextTable, columns: Columns, findings: Findings) -> dict[str, np.ndarray]:
+def _read_quotes(table: TextTable, columns: Columns, findings: Findings) -> dict[str, np.ndarray]:
     """Each row's prices from the first bookmaker that gives all of them, and outside forecasts."""
     quotes: dict[str, np.ndarray] = {}
     for names, options in columns.quotes.items():
@@ -75,8 +100,9 @@ def read_quotes(table: TextTable, columns: Columns, findings: Findings) -> dict[
 def _usable(names: Sequence[str], offered: np.ndarray) -> tuple[np.ndarray, str]:
     """The values with NaN where they cannot be right, and what is wrong with those."""
     if list(names) != OUTSIDE_FORECAST:
-        fault = "sets of prices with a gap, or a price of 1 or less"
-        return np.where(offered > 1, offered, np.nan), fault
+        prices = np.where(offered > 1, offered, np.nan)
+        decimal = (1 / prices).sum(axis=1, keepdims=True) >= _LEAST_IMPLIED
+        return np.where(decimal, prices, np.nan), "sets of prices with a gap, or not decimal odds"
     percentages = abs(offered.sum(axis=1, keepdims=True) - 100) <= 2
     chances = np.where(percentages, offered / 100, offered)
     valid = (chances >= 0) & (abs(chances.sum(axis=1, keepdims=True) - 1) <= 0.02)

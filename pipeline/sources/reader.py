@@ -20,19 +20,17 @@ from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
 from pitchcast.pipeline.sources.document import Document
-from pitchcast.pipeline.sources.layouts import (
-    Columns,
-    Layout,
-    find_columns,
-    is_known,
-)
-from pitchcast.pipeline.sources.measurements import read_quotes, read_statistics
+from pitchcast.pipeline.sources.headers import column_key
+from pitchcast.pipeline.sources.layouts import Columns, Layout, find_columns, is_known
+from pitchcast.pipeline.sources.measurements import read_measurements
 from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
 from pitchcast.pipeline.sources.settings import DateOrder, MatchesSettings
-from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables
+from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, split_at_headers
 
-_NO_DATE = BLANKS | {"tbc", "tbd", "tba", "postponed"}
+_UNDECIDED = frozenset(["tbc", "tbd", "tba", "to be announced", "to be confirmed"])
+_NO_DATE = BLANKS | _UNDECIDED | {"postponed"}
+_NO_CLUB = BLANKS | {"#ref!", "#value!", "#name?"}
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,15 @@ class Sheet:
 def read_sheets(document: Document, settings: MatchesSettings, findings: Findings) -> list[Sheet]:
     """The tables of matches in a document. Bad rows are left out, and become problems."""
     renamed = set(map(column_key, settings.columns.values()))
-    tables = parse_tables(
-        document.content, document.name, lambda key: is_known(key) or key in renamed
-    )
+
+    def recognises(key: str) -> bool:
+        return is_known(key) or key in renamed
+
+    tables = [
+        part
+        for table in parse_tables(document.content, document.name, recognises)
+        for part in split_at_headers(table, recognises)
+    ]
     found = [(table, find_columns(table.header, settings.columns)) for table in tables]
     if all(columns.missing() for _, columns in found):
         table, columns = min(found, key=lambda pair: len(pair[1].missing()))
@@ -63,7 +67,7 @@ def read_sheets(document: Document, settings: MatchesSettings, findings: Finding
             f"config: matches: {{columns: {{{columns.missing()[0]}: YOUR NAME}}}}"
         )
     others = [table.name for table, columns in found if columns.missing()]
-    findings.note("ignored", "sheets with no matches", others)
+    findings.note("ignored", "sheets and tables with no matches", others)
     return [
         _TableReader(table, columns, findings).read(document, settings)
         for table, columns in found
@@ -86,8 +90,7 @@ class _TableReader:
     def read(self, document: Document, settings: MatchesSettings) -> Sheet:
         self._check_header()
         values = self._clubs() | self._goals()
-        values |= read_statistics(self.table, self.columns, self.findings)
-        values |= read_quotes(self.table, self.columns, self.findings)
+        values |= read_measurements(self.table, self.columns, self.findings)
         layout = self.columns.layout if document.layout is None else document.layout
         # The sites always put the day first.
         order = settings.date_order or (None if layout is Layout.OURS else "day_first")
@@ -101,12 +104,11 @@ class _TableReader:
         return Sheet(self.table.name, self.table.header, layout, usable)
 
     def _match_rows(self, table: TextTable) -> TextTable:
-        """Without totals, footnotes, and the headers of files that were pasted together."""
+        """Without totals, footnotes, and play-offs whose clubs are not yet known."""
         keys = [self.columns.named[name] for name in ("date", "home_team", "away_team")]
-        header = [table.header[place] for place in keys]
         kept = [
             (bool(home and away) or (bool(home or away) and any(map(str.isdigit, day))))
-            and [day, home, away] != header
+            and _UNDECIDED.isdisjoint((home.casefold(), away.casefold()))
             for day, home, away in zip(*map(table.column, keys), strict=True)
         ]
         numbered = list(zip(table.row_numbers, table.rows, kept, strict=True))
@@ -117,15 +119,6 @@ class _TableReader:
                 f"{table.name}, row {number}: {quoted(' '.join(filter(None, row)))}"
                 for number, row, keep in numbered
                 if not keep
-            ),
-        )
-        self.findings.note(
-            "ignored",
-            "cells beyond the last column",
-            (
-                f"{table.name}, row {number}"
-                for number, row, keep in numbered
-                if keep and any(map(str.strip, row[len(table.header) :]))
             ),
         )
         return replace(
@@ -249,4 +242,5 @@ def _league(league: str, country: str, one_league_each: bool) -> str:
 
 @lru_cache(maxsize=65_536)
 def _name(cell: str) -> str:
-    return tidy_name(unescape(cell))
+    name = tidy_name(unescape(cell))
+    return "" if name.casefold() in _NO_CLUB else name

@@ -3,30 +3,33 @@
 The format is told from the content: delimited text, xlsx, Parquet, HTML tables or a JSON list.
 """
 
+import codecs
 import csv
 import io
 import json
 import re
-import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup, UnicodeDammit
+from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag, UnicodeDammit
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.findings import quoted
 from pitchcast.pipeline.sources import limits
-
-Recogniser = Callable[[str], bool]
-"""Whether a `column_key` is one that the caller expects in the header."""
+from pitchcast.pipeline.sources.headers import (
+    TITLE_ROWS,
+    Recogniser,
+    column_key,
+    first_header,
+    header_score,
+    later_headers,
+)
 
 _Grid = tuple[str, Iterable[list[str]]]
-_TITLE_ROWS = 30
 _FORMATS = "Save it as CSV, TSV, xlsx or Parquet."
 
 
@@ -39,6 +42,8 @@ class TextTable:
     rows: list[list[str]]
     row_numbers: list[int]
     """As a spreadsheet would show them."""
+    width: int
+    """The cells in the header's line, named or not."""
 
     def column(self, position: int) -> list[str]:
         return [row[position].strip() if position < len(row) else "" for row in self.rows]
@@ -51,12 +56,6 @@ class TextTable:
                 f"{self.name}, row {self.row_numbers[row]}, "
                 f"column {quoted(self.header[position])}: {quoted(cell)}"
             )
-
-
-@lru_cache(maxsize=65_536)
-def column_key(name: str) -> str:
-    """A column's name without case, spaces or punctuation: `Home Team` is `hometeam`."""
-    return re.sub(r"[^\w<>]|_", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def read_bytes(path: Path) -> bytes:
@@ -72,7 +71,7 @@ def read_bytes(path: Path) -> bytes:
 def read_table(path: Path | str, recognises: Recogniser | None = None) -> TextTable:
     """The table in a file; of several sheets, the one with the likeliest header."""
     tables = parse_tables(read_bytes(Path(path)), str(path), recognises)
-    return max(tables, key=lambda table: _header_score(table.header, recognises))
+    return max(tables, key=lambda table: header_score(table.header, recognises))
 
 
 def parse_tables(
@@ -91,11 +90,31 @@ def parse_tables(
     return tables
 
 
-def _header_score(row: Sequence[str], recognises: Recogniser | None) -> tuple[int, int]:
-    """The header has the most expected names, or failing that the most words."""
-    keys = [column_key(cell) for cell in row[: limits.COLUMNS.most]]
-    words = sum(key[:1].isalpha() for key in keys)
-    return len(set(filter(recognises, keys))) if recognises else 0, words
+def split_at_headers(table: TextTable, recognises: Recogniser) -> list[TextTable]:
+    """The parts of a table that was pasted together, one for each distinct header."""
+    starts = later_headers(table.header, table.rows, recognises)
+    if not starts:
+        return [table]
+    parts: dict[tuple[str, ...], TextTable] = {}
+    for start, end in zip([-1, *starts], [*starts, len(table.rows)], strict=True):
+        part = replace(table, rows=[], row_numbers=[])
+        if start >= 0:
+            line = table.rows[start]
+            name = f"{table.name} (header in row {table.row_numbers[start]})"
+            part = TextTable(name, _header(line, name), [], [], len(line))
+        part = parts.setdefault(tuple(map(column_key, part.header)), part)
+        part.rows.extend(table.rows[start + 1 : end])
+        part.row_numbers.extend(table.row_numbers[start + 1 : end])
+        limits.TABLES.check(len(parts), table.name)
+    return list(parts.values())
+
+
+def _header(line: list[str], name: str) -> list[str]:
+    header = [cell.strip() for cell in line]
+    while not header[-1]:
+        header.pop()
+    limits.COLUMNS.check(len(header), name)
+    return header
 
 
 def _under_header(
@@ -112,19 +131,18 @@ def _under_header(
             numbers.append(number)
     if not rows:
         return None
-    scores = [_header_score(row, recognises) for row in rows[:_TITLE_ROWS]]
-    start = scores.index(max(scores)) + 1
-    header = [cell.strip() for cell in rows[start - 1]]
-    while not header[-1]:
-        header.pop()
-    limits.COLUMNS.check(len(header), name)
+    start = first_header(rows, recognises)
+    header = _header(rows[start], name)
     limits.CELLS.check(len(header) * len(rows), name)
-    return TextTable(name, header, rows[start:], numbers[start:])
+    return TextTable(name, header, rows[start + 1 :], numbers[start + 1 :], len(rows[start]))
 
 
 def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> list[_Grid]:
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text[:32]:
+    if not content.removeprefix(codecs.BOM_UTF8):
+        return []
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters or "\0" in text[:32]:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_FORMATS}")
     if re.match(r"\s*<(!|\?xml|(html|head|body|table|div|meta)\b)", text, re.IGNORECASE):
         return _html(text, name)
@@ -134,11 +152,11 @@ def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> lis
 
 
 def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
-    opening = list(islice(filter(str.strip, _lines(text[:100_000], name)), _TITLE_ROWS))
+    opening = list(islice(filter(str.strip, _lines(text[:100_000], name)), TITLE_ROWS))
 
     def best_header(separator: str) -> tuple[int, int]:
         rows = csv.reader((line for line in opening if separator in line), delimiter=separator)
-        return max((_header_score(row, recognises) for row in rows), default=(0, 0))
+        return max((header_score(row, recognises) for row in rows), default=(0, 0))
 
     separator = max(",;\t|", key=best_header)
     limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
@@ -165,24 +183,41 @@ def _lines(text: str, name: str) -> Iterator[str]:
 
 
 def _html(text: str, name: str) -> list[_Grid]:
+    limits.MARKUP_BYTES.check(len(text), name)
     limits.MARKUP_TAGS.check(text.count("<"), name)
     try:
         with warnings.catch_warnings(action="ignore"):
             page = BeautifulSoup(text, "html.parser")
     except ParserRejectedMarkup as error:
         raise InputError(f"{name} is not readable HTML. {_FORMATS}") from error
-    table = page.find("table")
-    if table is None:
+    tables = page.find_all("table")
+    if not tables:
         raise InputError(f"{name} is a web page with no table, perhaps from a failed download.")
-    rows = [
-        [cell.get_text(" ", strip=True) for cell in row.find_all(["th", "td"], recursive=False)]
-        for row in table.find_all("tr")
+    limits.TABLES.check(len(tables), name)
+    return [
+        (f"{name}, table {number}" if len(tables) > 1 else name, _html_rows(table))
+        for number, table in enumerate(tables, start=1)
     ]
-    return [(name, rows)]
+
+
+def _html_rows(table: Tag) -> list[list[str]]:
+    """In the order of the text, since a page may leave its cells and rows unclosed."""
+    rows: list[list[list[str]]] = []
+    for node in table.descendants:
+        kind = node.name if isinstance(node, Tag) else type(node)
+        if kind == "table":  # Then this one only lays out the page.
+            return []
+        if kind == "tr":
+            rows.append([])
+        elif kind in ("th", "td") and rows:
+            rows[-1].append([])
+        elif kind is NavigableString and rows and rows[-1]:
+            rows[-1][-1].append(str(node).strip())
+    return [[" ".join(texts) for texts in row] for row in rows]
 
 
 def _json(text: str, name: str) -> list[_Grid]:
-    limits.JSON_BYTES.check(len(text), name)
+    limits.MARKUP_BYTES.check(len(text), name)
     try:
         records = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -222,6 +257,10 @@ def _sheets(content: bytes, name: str) -> list[_Grid]:
             cells += len(row)
             limits.ROWS.check(len(rows), name)
             limits.CELLS.check(cells, name)
+        # Empty cells at a row's end are not stored, but a header must span unnamed columns too.
+        width = max(map(len, rows), default=0)
+        for texts in islice(filter(any, rows), TITLE_ROWS):
+            texts += [""] * (width - len(texts))
         grids.append((f"{name}, sheet '{sheet.title}'" if len(sheets) > 1 else name, rows))
     return grids
 

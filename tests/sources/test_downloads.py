@@ -147,6 +147,11 @@ def test_fixturedownload_gives_one_clubs_page(fetch, sites):
     assert (table[["home_team", "away_team"]] == "Man United").any(axis=1).tolist() == [True] * 6
 
 
+def test_only_fixturedownload_takes_a_club(fetch):
+    outcome = fetch("football-data", "--club", "Arsenal")
+    assert outcome.status == 2 and "only for the source fixturedownload" in outcome.err
+
+
 def test_a_club_cannot_steer_an_address(fetch, sites):
     fetch("fixturedownload", "--seasons", "2019/20", "--club", "../../x?y={0}#")
     assert sites.requests == ["/fixturedownload/results/epl-2019/x-y-0"]

@@ -22,6 +22,8 @@ CLEAN = f"""{HEADER},home_possession,away_possession,home_touches,away_touches,h
 2019-08-17,Köln,Nîmes,0,0,50,50,600,610,0.25,1.5
 2019-09-01,Nîmes,Málaga,1,3,41,59,550,700,,
 """
+LINES = CLEAN.splitlines()
+REVERSED = [",".join(line.split(",")[::-1]) for line in LINES]
 
 
 def dated(form):
@@ -59,11 +61,30 @@ SAVED = {
     "NA": CLEAN.replace(",,", ",NA,#N/A"),
     "short and long rows": CLEAN.replace(",,", "").replace("0.4", "0.4,,,"),
     "pasted twice": CLEAN + CLEAN,
+    "pasted with BOMs": f"\ufeff{CLEAN}\ufeff{CLEAN}",
+    "pasted with the columns reversed": "\n".join([*LINES[:2], *REVERSED[:1], *REVERSED[2:]]),
+    "pasted above a fuller header": "\n".join(
+        [
+            *LINES[:2],
+            *(f"{line},{more}" for line, more in zip(LINES[::2], ["HC,AC", ","], strict=True)),
+            LINES[3],
+        ]
+    ),
+    "a remark after a row": CLEAN.replace("0.4", "0.4,late kick-off"),
+    "an unnamed column": "\n".join([f"{LINES[0]},", *(f"{line},7" for line in LINES[1:])]),
+    "play-offs to be decided": f"{CLEAN}2099-05-20,TBD,TBD,,\n2099-05-21,Köln,To be announced,,\n",
+    "a page with a table for each round": "<html><table><tr><td>Menu</table>"
+    + "".join(
+        f"<table><tr><th>{LINES[0]}<tr><td>{line}</table>".replace(",", "<td>")
+        for line in LINES[1:]
+    ),
     **{
         form: dated(form)
         for form in (
             *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%Y%m%d", "%d-%b-%y"),
             *("%a %d %b %Y", "%B %d, %Y", "%Y-%m-%dT19:00:00Z", "%m/%d/%Y 3:00 PM"),
+            *("%d/%m/%Y 3pm", "%d/%m/%Y - 15:00", "15:00 %d/%m/%Y", "%a %Y-%m-%d", "%d/%m/%Y (%a)"),
+            *("%Y年%m月%d日", "%Y. %m. %d."),
         )
     },
 }
@@ -101,6 +122,38 @@ def test_every_sheet_of_matches_is_read(league, tmp_path):
     matches, notes = read_matches(tmp_path / "book.xlsx")
     assert matches.equals(league[KEYS + GOALS])
     assert "sheet 'About'" in notes[0].examples[0]
+
+
+def test_an_unnamed_column_of_a_workbook_changes_nothing(clean, tmp_path):
+    clean.assign(**{"": 7}).to_excel(tmp_path / "book.xlsx", index=False)
+    pd.testing.assert_frame_equal(read_matches(tmp_path).matches, clean)
+
+
+@pytest.mark.parametrize("cells", [("1034", "1,034"), ("65.5", "65,5")])
+def test_an_unquoted_comma_costs_the_rows_statistics(read, clean, cells):
+    matches, notes = read(CLEAN.replace(*cells))
+    assert matches.iloc[0].dropna().index.tolist() == KEYS + GOALS
+    assert matches[1:].equals(clean[1:])
+    assert "unquoted comma" in notes[-1].reason
+
+
+@pytest.mark.parametrize("prices", ["+150,+230,+190", "45%,28%,27%"])
+def test_prices_that_are_not_decimal_are_blanked(read, prices):
+    matches, [note] = read(f"{HEADER},{','.join(ODDS)}\n2019-08-17,A,B,1,0,{prices}\n")
+    assert "odds_home" not in matches and "not decimal odds" in note.reason
+
+
+def test_a_result_in_the_future_gets_a_warning(read):
+    content = f"{HEADER}\n2019-08-17,A,B,1,0\n2091-08-24,B,A,0,0\n"
+    [note] = read(content, today=date(2019, 1, 1)).notes
+    assert (note.action, note.count) == ("warning", 1) and "2091-08-24" in note.examples[0]
+
+
+def test_a_league_may_be_given_by_name(read, pitchcast, tmp_path):
+    matches, _ = read(f"Competition,{HEADER}\nLa Liga,2019-08-17,A,B,1,0\n,2019-08-24,B,A,1,0\n")
+    assert set(matches["league"]) == {"SP1"}
+    read(CLEAN)
+    assert set(pitchcast("matches", tmp_path, "--league=La Liga", "--csv").table.league) == {"SP1"}
 
 
 def test_the_sites_layouts_are_recognised(read, league):
@@ -231,6 +284,10 @@ def test_only_a_coming_match_without_a_score_is_a_fixture(read):
         (b"PK\x03\x04 broken", "xlsx"),
         (b"PAR1 broken", "Parquet"),
         (bytes(range(256)), "not text"),
+        ("\ufeff", "is empty"),
+        (f"{HEADER}\n2019-08-17,#N/A,B,1,0\n", "needs a name"),
+        ("<table>" * 1001, "1,000 tables"),
+        (HEADER + "".join(f"\n{HEADER},c{at}" for at in range(1010)), "1,000 tables"),
         ("[" * 100_000, "not valid JSON"),
         (f"{HEADER}\n2019-08-17,{'A' * 101},B,1,0\n", "100 characters"),
         (HEADER + "\n" * 2_000_001, "2,000,000 rows"),

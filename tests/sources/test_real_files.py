@@ -30,6 +30,12 @@ def test_three_sources_and_the_embedded_results_join(real_data, pitchcast, tmp_p
     assert matches[columns].equals(ours[columns])
 
 
+def test_seasons_pasted_into_one_file_read_like_the_files(real_data, tmp_path):
+    files = sorted(real_data.glob("football-data/*/E0.csv"))
+    (tmp_path / "all.csv").write_bytes(b"".join(path.read_bytes() for path in files))
+    assert read_matches(tmp_path / "all.csv").matches.equals(read_matches(files).matches)
+
+
 def test_a_users_scrape(real_data):
     matches, notes = read_matches(real_data / "users-own-scrape.csv")
     assert (len(matches), matches["home_passes"].count()) == (4558, 4557)
