@@ -3,31 +3,35 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.report.csv_text import unescape
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.limits import NAME_LENGTH, Limit
 from pitchcast.pipeline.sources.numbers import BLANKS, parse_number, thousands_mark
-from pitchcast.pipeline.sources.tabular import TextTable, column_key, parse_tables, read_table
+from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, read_bytes
 
 TABLE_BYTES = Limit(1_000_000_000, "bytes in a table", "Give one match, with fewer columns.")
 TABLE_ROWS = Limit(8_000_000, "rows", "Give one match, or fewer frames a second.")
+NAMES = Limit(100_000, "names in a column", "Check that the header fits the columns.")
 # Beyond this, cell-by-cell reading is too slow, and no spreadsheet has touched the file anyway.
 _BULK_BYTES = 20_000_000
 _OPENING_BYTES = 100_000
-_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:0 days )?(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 
 _NAMES = {
     "period": "period periodid half",
     "time": "time times timeseconds timesec seconds timestamp t",
-    "player": "player playername name",
+    "player": "player playername name jerseynumber shirtnumber",
     "player_id": "playerid",
     "team": "team teamname club teamid",
     "x": "x xm posx positionx startx",
@@ -35,7 +39,7 @@ _NAMES = {
     "position": "position role",
     "in_play": "inplay ballinplay ballstate ballstatus",
     "type": "type typename event eventtype action",
-    "result": "result resultname",
+    "result": "result resultname subtype",
 }
 _KEYS = frozenset(key for keys in _NAMES.values() for key in keys.split())
 
@@ -68,8 +72,9 @@ class Columns:
     def names(self, name: str) -> pd.Categorical:
         """Tidy text, empty where unknown. Spellings that differ only in case become the first."""
         if name not in self:
-            return pd.Categorical.from_codes(np.zeros(len(self.cells), dtype=int), [""])
+            return pd.Categorical.from_codes(np.zeros(len(self.cells), dtype=np.int8), [""])
         codes, texts = pd.factorize(self.cells[name])
+        NAMES.check(len(texts), f"{self.path}, {name}")
         self.refuse(name, (texts.str.len() > NAME_LENGTH)[codes], f"under {NAME_LENGTH} characters")
         # Data frames write a column of numbers that has gaps as 7.0.
         tidy = [re.sub(r"^(\d+)\.0$", r"\1", tidy_name(unescape(text))) for text in texts]
@@ -82,18 +87,10 @@ class Columns:
         if name not in self:
             return np.full(len(self.cells), np.nan)
         cells = self.cells[name]
-        try:
-            values = (
-                cells.mask(cells == "").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-            )
-        except pa.ArrowInvalid:
-            codes, texts = pd.factorize(cells)
-            mark = thousands_mark(texts)
-            parsed = [
-                _seconds(text) if name == "time" and ":" in text else parse_number(text, mark)
-                for text in texts
-            ]
-            values = np.array([np.inf if value is None else value for value in parsed])[codes]
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            values = _parse(cells.cat.categories.to_series(), name)[cells.cat.codes]
+        else:
+            values = _parse(cells, name)
         self.refuse(name, np.isinf(values), "seconds or mm:ss" if name == "time" else "a number")
         return values
 
@@ -110,7 +107,7 @@ def read_columns(path: Path) -> Columns:
     if path.stat().st_size > _BULK_BYTES and path.suffix.lower() not in {".xlsx", ".parquet"}:
         header, cells = _read_in_bulk(path)
     else:
-        table = read_table(path, _KEYS.__contains__)
+        table = _only_table(path)
         header = table.header
         columns = {name: table.column(place) for name, place in _places(header).items()}
         cells = pd.DataFrame(columns, index=table.row_numbers, dtype=str)
@@ -136,6 +133,17 @@ def column_names(path: Path) -> set[str]:
         return set()
 
 
+def _only_table(path: Path) -> TextTable:
+    tables = parse_tables(read_bytes(path), str(path), _KEYS.__contains__)
+    timed = [table for table in tables if "time" in _places(table.header)]
+    if len(timed) > 1:
+        raise InputError(
+            f"{timed[0].name} and {timed[1].name} both have times. Put the whole match on one "
+            "sheet, with a 'period' column, and any events in a file of their own."
+        )
+    return (timed or tables)[0]
+
+
 def _places(header: Sequence[str]) -> dict[str, int]:
     keys = [column_key(name) for name in header]
     found = {name: [key for key in known.split() if key in keys] for name, known in _NAMES.items()}
@@ -152,8 +160,8 @@ def _opening(path: Path) -> tuple[list[bytes], TextTable]:
 
 def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
     lines, opening = _opening(path)
-    if not opening.rows:
-        raise InputError(f"{path} has no rows under its header.")
+    if not opening.rows or not _places(opening.header):
+        return opening.header, pd.DataFrame(columns=list(_places(opening.header)), dtype=str)
     first_row = opening.row_numbers[0]
     wanted = {f"f{place}": name for name, place in _places(opening.header).items()}
     header_line = next(filter(bytes.strip, reversed(lines[: first_row - 1])))
@@ -169,17 +177,40 @@ def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
             ),
         )
         for batch in reader:
-            batches.append(batch)
+            batches.append(_compact(batch, wanted))
             TABLE_ROWS.check(rows := rows + len(batch), path)
     except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
         raise InputError(
             f"{path}: {tidy_name(str(error))[:300]}. A file this large must be UTF-8, with the "
             "same number of cells in every row."
         ) from error
-    table = pa.Table.from_batches(batches, reader.schema)
-    cells = pd.DataFrame({name: table[key].to_pandas().str.strip() for key, name in wanted.items()})
+    cells = pa.Table.from_batches(batches).to_pandas()
     cells.index += first_row
-    return opening.header, cells[(cells != "").any(axis=1)]
+    return opening.header, cells[cells.pop("filled")]
+
+
+def _compact(batch: pa.RecordBatch, names: Mapping[str, str]) -> pa.RecordBatch:
+    """Trimmed text under our names. All but x and y repeat, so they are stored as categories."""
+    texts = {name: pc.utf8_trim_whitespace(batch[key]) for key, name in names.items()}
+    filled = reduce(pc.or_, (pc.not_equal(text, "") for text in texts.values()))
+    repeating = {name: texts[name].dictionary_encode() for name in texts.keys() - {"x", "y"}}
+    return pa.record_batch(texts | repeating | {"filled": filled})
+
+
+def _parse(cells: pd.Series, name: str) -> np.ndarray:
+    """Floats, with infinity for what is not a number."""
+    try:
+        return cells.mask(cells == "").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    except pa.ArrowInvalid:
+        codes, texts = pd.factorize(cells)
+        # 12,345 is a decimal if every number has its comma, as when all have three places.
+        always = all("," in text for text in texts if text[-1:].isdigit())
+        mark = "." if always else thousands_mark(texts)
+        parsed = [
+            _seconds(text) if name == "time" and ":" in text else parse_number(text, mark)
+            for text in texts
+        ]
+        return np.array([np.inf if value is None else value for value in parsed])[codes]
 
 
 def _seconds(text: str) -> float | None:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.sources.tabular import column_key
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.tracking.columns import Columns, read_columns
 from pitchcast.pipeline.tracking.lineups import periods_from_ends
-from pitchcast.pipeline.tracking.recording import Pitch, Recording, untracked
+from pitchcast.pipeline.tracking.recording import Pitch, Recording, known, untracked
 from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 _METRES = {"m": 1, "cm": 0.01, "yd": 0.9144, "ft": 0.3048}
@@ -49,24 +49,17 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
         table.refuse(name, is_player & (rows[name] == ""), "a name, or 'ball' for the ball")
     teams, home_is_first = _teams(rows["team"][is_player], path, settings)
 
-    by_player = rows[is_player].groupby(["team", "id"], observed=True)
-    players = by_player[["player", "position"]].first().reset_index().astype(str)
-    by_frame = rows.groupby(["period", "time"])
-    frames = by_frame["in_play"].min().reset_index()
+    who = rows.loc[is_player, ["team", "id", "player", "position"]]
+    by_player = who.groupby(["team", "id"], observed=True)
+    players = by_player.first().reset_index().astype(str)
     # The ball is the last track, and officials are on none.
     track = np.where(is_ball, len(players), -1)
     track[is_player] = by_player.ngroup()
-    placed = rows.assign(frame=by_frame.ngroup(), track=track)[~is_official]
-    placed = placed.dropna(subset=["x", "y"])
+    del who, by_player  # A whole match has millions of rows, and a grouping several arrays of them.
+    frames, frame = _frames(rows)
     points = untracked(len(frames), len(players) + 1, path.name)
-    points[placed["frame"], placed["track"]] = placed[["x", "y"]]
-    overwritten = (points[placed["frame"], placed["track"]] != placed[["x", "y"]]).any(axis=1)
-    table.refuse(
-        "player",
-        overwritten.reindex(rows.index, fill_value=False),
-        "one position for each player and time, but a later row gives another. If the clock "
-        "restarts at half-time, add a 'period' column",
-    )
+    placed = ~is_official & rows["x"].notna().to_numpy() & rows["y"].notna().to_numpy()
+    _place(points, (frame * points.shape[1] + track)[placed], rows, placed, table)
 
     pitch = Pitch(settings.pitch_length_m, settings.pitch_width_m)
     points *= _metres_per_unit(pitch, settings)
@@ -77,8 +70,8 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
     remarks = [f"Positions were read in {settings.unit}, from the {origin} of the pitch."]
     for count, what in (
         (is_official.sum(), "rows of officials were left out"),
-        ((~is_official).sum() - len(placed), "rows have no position"),
-        (placed.duplicated(["frame", "track"]).sum(), "repeated rows were read once"),
+        ((~is_official & ~placed).sum(), "rows have no position"),
+        (placed.sum() - known(points).sum(), "repeated rows were read once"),
     ):
         remarks += [f"{count:,} {what}."] * bool(count)
 
@@ -138,7 +131,7 @@ def with_events(
     kind, result = (
         pd.Series(map(column_key, table.names(name)), dtype=str) for name in ("type", "result")
     )
-    shot = kind.str.contains("^shot|shot$").to_numpy(copy=True)
+    shot = kind.str.contains("^shot|shots?$").to_numpy(copy=True)
     # Some files log a goal instead of its shot, and others as well as it.
     for goal in np.flatnonzero(kind == "goal"):
         shot[goal] = not (shot & (player == player[goal]) & (abs(time - time[goal]) < 5)).any()
@@ -173,7 +166,8 @@ def _rows(table: Columns) -> pd.DataFrame:
             "in_play": table.choices("in_play", _IN_PLAY, "1 or 0, true or false, alive or dead"),
             "x": table.numbers("x"),
             "y": table.numbers("y"),
-        }
+        },
+        copy=False,
     )
     table.refuse(
         "time",
@@ -181,6 +175,29 @@ def _rows(table: Columns) -> pd.DataFrame:
         "seconds within one match, not milliseconds or frame numbers",
     )
     return rows
+
+
+def _frames(rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each distinct period and time, in order, and each row's place among them."""
+    by_frame = rows.groupby(["period", "time"])
+    return by_frame["in_play"].min().reset_index(), by_frame.ngroup().to_numpy()
+
+
+def _place(
+    points: np.ndarray, slots: np.ndarray, rows: pd.DataFrame, placed: np.ndarray, table: Columns
+) -> None:
+    """Write the `placed` rows into `points`. A slot counts through frames and tracks."""
+    overwritten = np.zeros(len(rows), dtype=bool)
+    for name, axis in zip("xy", points.reshape(-1, 2).T, strict=True):
+        values = rows[name].to_numpy()[placed]
+        axis[slots] = values
+        overwritten[placed] |= axis[slots] != values
+    table.refuse(
+        "player",
+        overwritten,
+        "one position for each player and time, but a later row gives another. If the clock "
+        "restarts at half-time, add a 'period' column",
+    )
 
 
 def _time(table: Columns) -> np.ndarray:

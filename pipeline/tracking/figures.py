@@ -91,10 +91,11 @@ def snapshot_figure(
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(axis=1)[:, 1]
     above = points[:, 1] >= points[nearest, 1]
     for name, point, area, up in zip(players["player"], points, areas, above, strict=True):
-        surname = name.split()[-1] if name.split()[-1][0] != "(" else name.split(" (")[0]
         offset = (np.sqrt(area) / 2 + 5) * (1 if up else -1)
-        style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8}
-        axes.annotate(_short(surname), point, (0, offset), textcoords="offset points", **style)
+        style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 9}
+        axes.annotate(
+            _short(_surname(name)), point, (0, offset), textcoords="offset points", **style
+        )
     dot: dict[str, Any] = {"marker": "o", "linestyle": ""}
     unit = Line2D([], [], color=GREY, ms=np.sqrt(_AREA_OF_UNIT_MASS), label="mass 1", **dot)
     _legend(figure, [*_swatches(teams), Line2D([], [], color="black", label="ball", **dot), unit])
@@ -102,7 +103,7 @@ def snapshot_figure(
 
 
 def zones_figure(pitch: Pitch, settings: RegressionSettings) -> Figure:
-    figure, axes = _pitch(pitch, inches=6)
+    figure, axes = _pitch(pitch, inches=10)
     x = np.linspace(-pitch.length / 2, pitch.length / 2, 2 * settings.zones_along + 1)
     y = np.linspace(-pitch.width / 2, pitch.width / 2, 2 * settings.zones_across + 1)
     axes.vlines(x[2:-1:2], y[0], y[-1], color=BLUE, linestyle="--")
@@ -204,6 +205,13 @@ def _swatches(labels: Any) -> list[Patch]:
 
 def _legend(figure: Figure, handles: list[Any]) -> None:
     figure.legend(handles=handles, loc="outside upper center", ncols=len(handles), frameon=False)
+
+
+def _surname(name: str) -> str:
+    """The last word with its particles, as in `de Ligt`, less any bracket that tells two apart."""
+    first, *rest = name.split(" (")[0].split()
+    start = next((at for at, word in enumerate(rest) if word.islower()), -1)
+    return " ".join(rest[start:]) or first
 
 
 def _short(text: str) -> str:

@@ -76,7 +76,7 @@ def read_provider(
         source=source,
         date=pd.Timestamp(metadata.date).date() if metadata.date else None,
         events=events,
-        remarks=[f"kloppy read {_names(inputs)} as {provider} data.", *remarks],
+        remarks=[f"The files were read by kloppy as {provider} data: {_names(inputs)}.", *remarks],
     )
 
 
@@ -94,13 +94,16 @@ def _choose(provider: str, files: Mapping[str, list[Path]]) -> tuple[dict[str, A
         inputs[role] = candidates if takes_many(role) else largest
         if takes_many(role) or len(candidates) == 1:
             continue
-        found = f"{_names({role: candidates})} could each be the {role}"
+        found = _names({role: candidates})
         if role != "raw_data":
             raise InputError(
-                f"In {largest.parent}, {found}. Keep one match in the folder, or choose with "
-                f"tracking.files.{role}."
+                f"In {largest.parent}, {found} could each be the {role}. Keep one match in the "
+                f"folder, or choose with tracking.files.{role}."
             )
-        remarks.append(f"{found}. Only the largest was read; tracking.files.{role} picks another.")
+        remarks.append(
+            f"Several files hold positions: {found}. Only the largest was read; "
+            "tracking.files.raw_data picks another."
+        )
     return inputs, remarks
 
 

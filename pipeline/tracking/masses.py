@@ -56,7 +56,8 @@ def by_frame(tracking: Tracking, masses: Masses) -> pd.DataFrame:
         {name: recording.frames[name].to_numpy()[frame] for name in ("period", "time")}
         | {name: column.array for name, column in who.items()}
         # Positions are good to a centimetre at best, and more digits would double the file.
-        | {name: array[frame, player].round(6) for name, array in values.items()}
+        | {name: array[frame, player].round(6) for name, array in values.items()},
+        copy=False,
     )
 
 

@@ -25,7 +25,8 @@ class Pitch(NamedTuple):
 
     def share_off(self, points: np.ndarray) -> float:
         """The share of the known points that are well outside the lines."""
-        outside = (np.abs(points) > self.size / 2 + _RUN_OFF_METRES).any(axis=-1)
+        along, across = self.size / 2 + _RUN_OFF_METRES
+        outside = (np.abs(points[..., 0]) > along) | (np.abs(points[..., 1]) > across)
         return outside.sum() / max(known(points).sum(), 1)
 
 

@@ -59,10 +59,16 @@ def preparation_section(tracking: Tracking) -> Section:
     return Section(
         "How the tracking was prepared",
         [
-            f"{' v '.join(recording.teams)}: {periods} period{'s' * (periods > 1)} on a pitch of "
-            f"{length:g} by {width:g} m, from {recording.source}. " + " ".join(remarks),
+            f"The data are from {recording.source}: {' v '.join(recording.teams)}, {periods} "
+            f"period{'s' * (periods > 1)} on a pitch of {length:g} by {width:g} m.",
+            *remarks,
             *tracking.warnings,
-            Table("tracking_preparation", "What was read, filled and left out", table),
+            Table(
+                "tracking_preparation",
+                "What was read, filled and left out",
+                table,
+                formats={"count": ","},
+            ),
         ],
         order=90,
     )
@@ -81,12 +87,12 @@ def mass_section(
     counted = "opponents" if settings.count == "opponents" else "all players, team-mates too"
     in_play = "in_play" in recording.frames and settings.in_play_only
     variants = (
-        f"Here log_mass is log {settings.effect}, counting {counted}. Lambda is the effect of "
-        "discs centred on the player, and kappa of discs that reach out to him; kappa says little "
-        "about the crowd around him. Columns that end in _all count team-mates too."
+        f"Log mass is log {settings.effect}, counting {counted}. Lambda is the effect of discs "
+        "centred on the player, and kappa of discs that reach out to him; kappa says little about "
+        "the crowd around him. The columns marked 'all' count team-mates too."
     )
     return Section(
-        "Player mass",
+        "Mass by position and player",
         [
             *_MEANING,
             *tracking.warnings,
@@ -110,7 +116,13 @@ def mass_section(
                 partial(figures.players_figure, players.head(60), recording.teams),
                 note="A dot marks the mean, and a line the middle half of the player's frames.",
             ),
-            Table("mass_by_player", "Mean mass by player", players),
+            Table(
+                "mass_by_player",
+                "Mean mass by player",
+                players,
+                formats=dict.fromkeys(players.select_dtypes(float), ".3f") | {"frames": ","},
+                page_rows=10,
+            ),
             _over_time(tracking, masses, shown),
             _snapshot(tracking, masses, measured[len(measured) // 2]),
             Table(
@@ -123,8 +135,8 @@ def mass_section(
         ],
         order=10,
         headline=f"{heaviest['player']} ({heaviest['team']}) has the largest mean mass, "
-        f"{heaviest['mass']:.2f}, in {' v '.join(recording.teams)}: {len(measured):,} frames"
-        f"{' with the ball in play' * in_play}.",
+        f"{heaviest['mass']:.2f}, where 1 is typical. That is over {len(measured):,} frames of "
+        f"{' v '.join(recording.teams)}{' with the ball in play' * in_play}.",
     )
 
 
@@ -202,8 +214,11 @@ def regression_section(
             "Convergence",
             posterior.convergence.assign(residual_autocorrelation=posterior.autocorrelation),
             note=f"{settings.chains} chains of {settings.sweeps:,} sweeps, half of them discarded. "
-            f"Split R-hat should be below {RHAT_LIMIT}; ess is the effective sample size.",
-            formats={"largest_r_hat": ".3f", "smallest_ess": ".0f", "median_ess": ".0f"},
+            f"Split R-hat should be below {RHAT_LIMIT}; ess is the effective sample size. beta is "
+            "the players' coefficients and tau their error variances; Theta is the positions' "
+            "coefficients, and V_beta the spread of players around them.",
+            formats={"largest_r_hat": ".3f", "residual_autocorrelation": ".2f"}
+            | dict.fromkeys(["smallest_ess", "median_ess"], ",.0f"),
         ),
         Figure("mass_zones", "The zones", partial(figures.zones_figure, pitch, settings)),
     ]
@@ -214,24 +229,40 @@ def regression_section(
         name, title = f"{level}_coefficients", f"{title}: coefficients by {level}"
         if len(drawn):
             draw = partial(figures.coefficients_figure, drawn, draws[:, drawn.index])
-            note = "Posterior distributions. A dot marks the mean. Faint ones may be cut off."
+            note = (
+                "Posterior distributions of the change in log mass. A dot marks the mean. Faint "
+                "ones rest on the prior, and may be cut off."
+            )
             items.append(Figure(name, title, draw, note=note))
         note = (
             "low and high bound a 95% interval. informed is 'no' where the covariate is always 0, "
             "and 'partly' where the data fix only its sum with other coefficients."
         )
-        page_rows = len(table) if level == "position" else 2 * design.x.shape[1]
         rows = table.loc[drawn.index.append(table.index.difference(drawn.index))]
         items.append(
-            Table(name, title, rows, note=note, formats=_COEFFICIENT_FORMATS, page_rows=page_rows)
+            Table(
+                name,
+                f"{title}, with intervals",
+                rows,
+                note=note,
+                formats=_COEFFICIENT_FORMATS,
+                page_rows=design.x.shape[1] if level == "player" else 2 * design.traits.shape[1],
+            )
         )
     return Section(
         "What goes with mass",
         items,
         order=50,
-        headline=f"The regression's chains {verdict}: the largest R-hat is {r_hat:.3f}, and the "
+        headline=f"The 95% interval excludes 0 for {_clear(posterior.players)} players' effects "
+        f"that the data inform, and for {_clear(posterior.positions)} positions' effects. "
+        f"The regression's chains {verdict}: the largest R-hat is {r_hat:.3f}, and the "
         f"smallest effective sample size {posterior.convergence['smallest_ess'].min():,.0f}.",
     )
+
+
+def _clear(coefficients: pd.DataFrame) -> str:
+    effects = coefficients.query("informed == 'yes' and covariate != 'intercept'")
+    return f"{(effects['low'] * effects['high'] > 0).sum():,} of the {len(effects):,}"
 
 
 def _independence(autocorrelation: float) -> str:

@@ -94,6 +94,6 @@ def _team_mass(run: Run, tracking: Tracking, masses: Masses) -> Table | str:
         "Team mass, as match columns",
         pd.DataFrame([row | {"home_mass": first, "away_mass": second}]),
         note="The geometric mean over a team's players and frames. With equal numbers on the "
-        "pitch, one team's is the reciprocal of the other's. Add this file to --matches, and "
-        "'mass' to features.last_match or features.recent, to forecast with it.",
+        "pitch, one team's is the reciprocal of the other's. To forecast with it, add "
+        "tables/team_mass.csv to --matches, and 'mass' to features.last_match or features.recent.",
     )

@@ -72,7 +72,7 @@ def test_an_oversized_regression_is_refused(analyse, rows):
 def test_the_generated_match_is_labelled_everywhere(analyse):
     result = analyse(None, stages=FIT)
     assert "generated" in result.record["source"]
-    for section in result.sections:
+    for section in (section for section in result.sections if section.items):
         assert "generated" in section.title
         assert not section.headline or section.headline.startswith("Generated")
         for item in section.items:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,11 +106,50 @@ def test_a_clock_that_restarts_needs_periods(analyse, rows):
         analyse(rows.drop(columns="period"))
 
 
+@pytest.mark.usefixtures("either_size")
+def test_decimal_commas_with_three_places_are_not_thousands(analyse, rows, tmp_path):
+    rows = rows.query("time >= 1")
+    rows.to_csv(tmp_path / "three.csv", sep=";", decimal=",", float_format="%.3f")
+    assert_masses_are_among(analyse(tmp_path / "three.csv").tables["player_mass"], rows, 1, 4.5)
+
+
+@pytest.mark.usefixtures("either_size")
+def test_a_data_frame_s_durations_and_repeated_headers_are_read(analyse, rows, tmp_path):
+    timed = rows.assign(time=pd.to_timedelta(rows["time"], unit="s"))
+    halves = (half.to_csv(index=False) for _, half in timed.groupby("period"))
+    (tmp_path / "both.csv").write_text("".join(halves))
+    assert_masses_are_among(analyse(tmp_path / "both.csv").tables["player_mass"], rows, 2, 4.5)
+
+
+def test_no_sheet_of_positions_is_passed_over(analyse, rows, tmp_path):
+    with pd.ExcelWriter(tmp_path / "halves.xlsx") as book:
+        for period, half in rows.groupby("period"):
+            half.to_excel(book, sheet_name=f"Half {period}")
+    with pytest.raises(InputError, match=r"'Half 1' and .*'Half 2' both have times"):
+        analyse(tmp_path / "halves.xlsx")
+
+
+def test_too_many_names_are_refused(analyse, rows, monkeypatch):
+    monkeypatch.setattr(columns, "NAMES", replace(columns.NAMES, most=22))
+    with pytest.raises(InputError, match="player: over the limit of 22 names"):
+        analyse(rows, options={"cache": False})
+
+
+def test_other_words_for_shirts_shots_and_cards_are_known(analyse, rows, counts):
+    events = pd.DataFrame(
+        [[1, 2, "Red 9", "Missed Shots", ""], [2, 2, "Red 9", "CARD", "RED"]],
+        columns=["period", "time", "player", "type", "subtype"],
+    )
+    result = analyse(rows.rename(columns={"player": "Shirt Number"}), events)
+    assert counts(result, "Shots among") == counts(result, "Players who left") == 1
+
+
+@pytest.mark.usefixtures("either_size")
 def test_officials_and_repeats_are_left_out_and_reported(analyse, rows):
     referee = rows[rows["player"] == "ball"].assign(player="A. Whistle", team="Referee")
     result = analyse(pd.concat([rows, referee, rows.head(3)]))
     assert_masses_are_among(result.tables["player_mass"], rows, 1, 0)
-    remarks = result.sections[0].items[0]
+    remarks = str([section.items for section in result.sections])
     assert "20 rows of officials" in remarks
     assert "3 repeated rows" in remarks
 
