@@ -48,7 +48,11 @@ class Forecaster(BaseEstimator):
         """
         matches = matches.sort_values("date", kind="stable")
         known = matches["date"].searchsorted(fixtures["date"])
-        forecasts = [
-            self.fit(matches.iloc[:count]).forecast(day) for count, day in fixtures.groupby(known)
-        ]
+        forecasts = []
+        for count, day in fixtures.groupby(known):
+            self.fit(matches.iloc[:count])
+            found = self.forecast(day)
+            if not isinstance(found, pd.DataFrame) or set(found.index) != set(day.index):
+                raise ValueError("forecast must return a DataFrame on the index of its fixtures")
+            forecasts.append(found)
         return pd.concat(forecasts).loc[fixtures.index]

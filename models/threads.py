@@ -1,18 +1,21 @@
 """Keeping numerical libraries to one thread."""
 
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from threadpoolctl import ThreadpoolController
 
 
-def one_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """On small matrices more threads only wait for each other, for long on a busy machine.
 
     Sums also depend on how threads divide them, so one thread everywhere keeps results equal.
     """
-    return _thread_pools(len(sys.modules)).limit(limits=1)
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        yield
 
 
 @lru_cache(maxsize=1)

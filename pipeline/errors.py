@@ -27,6 +27,10 @@ class SettingError(InputError):
         return f"{self.key}: {self.problem}"
 
 
+class NothingToForecastError(InputError):
+    """One league has no fixture that can be forecast. A run over several goes on without it."""
+
+
 class UnreachableError(PitchcastError):
     """A source could not be reached, and the store lacks its data."""
 

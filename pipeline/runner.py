@@ -1,6 +1,7 @@
 """Runs a config's stages and writes what they publish."""
 
 import json
+import logging
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from pitchcast.pipeline.config.loading import (
     Paths,
     load_config,
 )
-from pitchcast.pipeline.errors import InputError, SettingError
+from pitchcast.pipeline.errors import InputError, NothingToForecastError, SettingError
 from pitchcast.pipeline.matches.hindsight import as_known_on
 from pitchcast.pipeline.matches.leagues import neighbours
 from pitchcast.pipeline.report.content import Section
@@ -33,6 +34,8 @@ from pitchcast.pipeline.running.workers import Workers
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.training.stack import Stack
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def run(
     `set` maps dotted keys to values. Raises `PitchcastError` for anything that users can mend.
     """
     loaded = load_config(config, overrides=set, matches=matches, offline=offline)
-    folder = OutputFolder(Path(out) if out else Path("runs", loaded.name))
+    folder = OutputFolder(Path(out).expanduser() if out else Path("runs", loaded.name))
     stages = loaded.config.stages
     with started(loaded, as_of) as whole:
         prepare(whole)
@@ -152,26 +155,37 @@ def _run_leagues(whole: Run, matches: pd.DataFrame | None) -> dict[str, "Stack"]
         for name in leagues
     ]
     done = [jobs[0]()] if len(jobs) == 1 else whole.workers.map(jobs, "Leagues", cached=False)
-    gather_leagues(whole, [part for part, _ in done])
-    return {part.league: stack for part, stack in done if stack}
+    skipped = [each for each in done if isinstance(each, str)]
+    finished = [each for each in done if not isinstance(each, str)]
+    if not finished:
+        raise InputError("\n".join(skipped))
+    if skipped:
+        logger.warning("Skipped: %s", "\n".join(skipped))
+        whole.sections.append(Section("Leagues that were skipped", skipped, order=1))
+    gather_leagues(whole, [part for part, _ in finished])
+    return {part.league: stack for part, stack in finished if stack}
 
 
-def _run_league(run: Run, products: dict[str, Any]) -> tuple[Run, "Stack | None"]:
+def _run_league(run: Run, products: dict[str, Any]) -> tuple[Run, "Stack | None"] | str:
+    """The league's part of the run and its stack, or else why it has nothing to forecast."""
     stages = [name for name in run.config.stages if name not in FIRST + LAST]
-    run_stages(run, stages, products)
+    try:
+        run_stages(run, stages, products)
+    except NothingToForecastError as error:
+        return str(error)
     return run, products["stack"].stack if "stack" in products else None
 
 
 def _csv(run: Run, frame: pd.DataFrame) -> bytes:
     if "matches" in run.config.stages and len(run.config.leagues) == 1:
         frame = with_league(frame, run.league)
-    return to_csv(frame).encode()
+    return to_csv(frame)
 
 
 def _record(run: Run) -> dict[str, Any]:
     return {
         "format": FORMAT_VERSION,
-        "config": run.config.model_dump(mode="json", by_alias=True),
+        "config": run.config.model_dump(mode="json", by_alias=True, fallback=repr),
         "versions": {"python": platform.python_version(), **library_versions()},
         "date": str(run.today),
         "backdated": run.backdated,

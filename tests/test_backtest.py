@@ -108,6 +108,16 @@ def test_outside_forecasts_are_scored_on_shared_matches(backtest, league, tmp_pa
         [180, earlier.tables["test_scores"]["rps"][0]]
     )
 
+    club = theirs["home_team"].iloc[0]
+    respelt = theirs.replace(club, "The Reds").rename(columns={"home_team": "Gastgeber"})
+    respelt.to_csv(tmp_path / "x.csv", index=False)
+    settings = {"evaluate.outside.pundit": tmp_path / "x.csv"}
+    settings["matches.columns.home_team"] = "Gastgeber"
+    with pytest.raises(PitchcastError, match=f'aliases: {{"The Reds": "{club}"}}'):
+        backtest(league, **settings)
+    tables = backtest(league, **settings, **{"matches.aliases": {"The Reds": club}}).tables
+    assert tables["ensemble_against_others"].set_index("rival").loc["pundit", "matches"] == 40
+
     theirs.assign(p_home=0.9).to_csv(tmp_path / "x.csv", index=False)
     with pytest.raises(PitchcastError, match="sum to 1"):
         backtest(league, evaluate={"outside": outside})

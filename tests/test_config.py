@@ -12,6 +12,12 @@ def test_shipped_configs_load(name):
     assert load_config(name).config.stages[-1] == "report"
 
 
+def test_set_takes_a_league_by_name_and_a_bare_colour():
+    assert load_config("goals", overrides="league=EPL").config.league == "E0"
+    config = load_config("strengths", overrides=["strengths.colours.Arsenal=#ef0107"]).config
+    assert config.strengths.colours["Arsenal"] == "#ef0107"
+
+
 def test_a_config_extends_another_and_set_overrides_both(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text(
@@ -146,6 +152,7 @@ def test_bad_yaml_is_refused(command, tmp_path, text, expected):
         (["--set", "seeds"], "expected KEY=VALUE"),
         (["--set", "split.tets=2018"], "--set: split.tets: unknown key. Did you mean 'test'?"),
         (["--set", "base_learners.smv=null"], "Did you mean 'svm'?"),
+        (["--set", "extends=goals"], "only a file can extend"),
         (["--as-of", "1/2/2024"], "expected a date such as"),
     ],
 )

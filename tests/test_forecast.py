@@ -81,7 +81,12 @@ def test_deductions_what_ifs_and_places_are_settings(forecast, league, day):
     home, away = league.loc[449, ["home_team", "away_team"]]
     before = forecast(league, day)["season"].set_index("team")
     what_if = [{"home_team": home, "away_team": away, "home_goals": 2, "away_goals": 0}]
-    rules = {"deductions": {away: 60}, "what_if": what_if, "relegation_places": 1, "top_places": 2}
+    rules = {
+        "deductions": {away: 50, away.lower(): 10},
+        "what_if": what_if,
+        "relegation_places": 1,
+        "top_places": 2,
+    }
     after = forecast(league, day, season=rules)["season"].set_index("team")
     assert (after["points"] - before["points"])[[home, away]].tolist() == [3, -60]
     assert after.loc[away, "p_relegation"] == after["p_relegation"].sum() == 1
@@ -90,6 +95,8 @@ def test_deductions_what_ifs_and_places_are_settings(forecast, league, day):
         PitchcastError, match=r"season.deductions: 'E0 Clbu 01' has no matches in 2018/19"
     ):
         forecast(league, day, season={"deductions": {"E0 Clbu 01": 3}})
+    with pytest.raises(PitchcastError, match="found -6"):
+        forecast(league, day, season={"deductions": {away: -6}})
 
 
 def test_a_split_season_needs_a_list_and_a_finished_one_is_explained(forecast, league, day):
@@ -101,6 +108,50 @@ def test_a_split_season_needs_a_list_and_a_finished_one_is_explained(forecast, l
     assert "season" in forecast(scottish, day, league="SC0")
     with pytest.raises(PitchcastError, match="2018/19 ended on"):
         forecast(league)
+
+
+def extra_match(league, home, away, days_later=7, **goals):
+    last = league.iloc[-1]
+    date = last["date"] + pd.Timedelta(days=days_later)
+    row = dict(zip(KEYS, (last["league"], last["season"], date, home, away), strict=True))
+    return pd.concat([league, pd.DataFrame([row | goals])], ignore_index=True)
+
+
+def test_play_offs_are_no_part_of_the_season(forecast, league, day, caplog):
+    home, away = league.loc[449, ["home_team", "away_team"]]
+    matches = extra_match(league, home, "Challenger", home_goals=0, away_goals=9)
+    matches = extra_match(matches, home, away, home_goals=1, away_goals=0)
+    with_play_offs, without = forecast(matches, day), forecast(league, day)
+    for name in ("forecast", "season"):
+        pd.testing.assert_frame_equal(with_play_offs[name], without[name])
+    assert "too few matches to belong to the league: Challenger." in caplog.text
+
+
+@pytest.mark.parametrize("known", [370, 425])
+def test_a_misspelt_club_in_a_list_does_not_join_the_league(forecast, league, known):
+    home, away = league.loc[449, ["home_team", "away_team"]]
+    with pytest.raises(PitchcastError, match=f"would be an extra club.*Did you mean '{home}'"):
+        forecast(extra_match(league[:known], f"{home}x", away, 30), league["date"][known])
+
+
+def test_pairings_after_a_split_are_hidden_until_it(forecast, league, day):
+    belgian = league.assign(league="B1")
+    for number, pair in enumerate(league.loc[445:, ["home_team", "away_team"]].to_numpy()):
+        belgian = extra_match(belgian, *pair, days_later=1 + number, home_goals=1, away_goals=0)
+    assert len(forecast(belgian, day, league="B1")["forecast"]) == 25
+    assert len(forecast(belgian, belgian["date"][450], league="B1")["forecast"]) == 5
+
+
+def test_old_data_get_a_warning(forecast, league, caplog):
+    forecast(league[:425])
+    assert "may have been played" in caplog.text
+
+
+def test_a_league_with_nothing_left_is_skipped_among_several(forecast, league, day, caplog):
+    both = pd.concat([league[:425], generate_league(league="D1", seasons=4)])
+    tables = forecast(both, day, league=["D1", "E0"])
+    assert set(tables["forecast"]["league"]) == set(tables["season"]["league"]) == {"E0"}
+    assert "Skipped: D1 2017/18 ended on" in caplog.text
 
 
 def test_intervals_for_final_points_cover_in_a_generated_league(tmp_path):
@@ -180,3 +231,15 @@ def test_predict_for_a_past_day_agrees_with_the_forecast_of_that_morning(
     assert answer[PROBABILITIES].tolist() == pytest.approx(
         expected[PROBABILITIES].tolist(), abs=1e-5
     )
+
+
+def test_predict_refuses_a_study_and_a_runs_folder(command, forecast, league, day, tmp_path):
+    forecast(league, day)
+    before = (tmp_path / "out" / "forecast.csv").read_bytes()
+    for options, expected in (
+        (("--config", "goals"), "has no base_learners"),
+        (("--out", tmp_path / "out"), "holds the output of a run"),
+    ):
+        status, _, error = command("predict", "Arsenal", "Chelsea", *options)
+        assert (status, expected in error) == (2, True)
+    assert (tmp_path / "out" / "forecast.csv").read_bytes() == before

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, Stack, run
@@ -67,6 +68,8 @@ def test_a_keras_model_subclass_in_a_file_that_imports_keras(tmp_path, league_cs
         ("WrongShape", "returned probabilities of shape (255, 2)"),
         ("WrongLabels", "starting ['H', 'H', 'H']"),
         ("ForecastsNaN", "returned NaN"),
+        ("ForgetsTheIndex", "on the index of its fixtures"),
+        ("NegativeGoals", "expected goals that are negative"),
     ],
 )
 def test_a_faulty_model_is_named_with_the_reason(command, folder, league_csv, model, reason):
@@ -109,6 +112,27 @@ def test_a_saved_stack_needs_neither_the_model_file_nor_the_data(folder, league,
         stack.predict(fixture.assign(date="2018-01-01"))
     with pytest.raises(PitchcastError, match="is not a file that"):
         Stack.load(league_csv)
+    (folder / "stack.bin").write_bytes((folder / "stack.bin").read_bytes()[:500])
+    with pytest.raises(PitchcastError, match="is damaged"):
+        Stack.load(folder / "stack.bin")
+
+
+def test_fixtures_may_have_times_and_categories_but_no_gaps(folder, league, league_csv):
+    config = write_config(folder, base_learners={"elo": {}})
+    stack = run(config, matches=league_csv, out=folder / "out").stack
+    plain = league.tail(2)[["home_team", "away_team"]].assign(date="2019-06-01")
+    typed = plain.astype("category").assign(date=["2019-06-01T14:00:00Z", "2019-06-01 20:00+02:00"])
+    pd.testing.assert_frame_equal(stack.predict(typed), stack.predict(plain))
+    for column in plain:
+        with pytest.raises(PitchcastError, match="lacks a club or its date"):
+            stack.predict(plain.assign(**{column: [None, plain[column].iloc[1]]}))
+
+
+def test_an_estimator_can_be_a_setting_from_python(folder, league_csv, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder))
+    bagged = {"model": "sklearn.ensemble.BaggingClassifier", "params": {"estimator": GaussianNB()}}
+    run(write_config(folder), matches=league_csv, out="~/out", set={"base_learners.bag": bagged})
+    assert '"estimator": "GaussianNB()"' in (folder / "out" / "run.json").read_text()
 
 
 def test_asking_for_an_absent_gpu_is_an_error(command, tmp_path, league_csv):

@@ -70,6 +70,10 @@ def test_the_page_is_whole_offline_and_fits_wide_and_narrow_screens(folder):
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) >= 3
         assert min(widths) > 500
+        folded = page.locator("figure details").last
+        count = int(folded.locator("summary").inner_text().split()[1])
+        folded.locator("summary").click()
+        assert folded.get_by_role("row").count() == 1 + count
         for width in (1400, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -42,13 +42,13 @@ class DynamicStrength(Forecaster):
     def __init__(self, *, signals: Sequence[Signal] = ("goals", "shots", "xg", "odds")) -> None:
         self.signals = signals
 
+    @one_thread()
     def fit(self, matches: pd.DataFrame) -> Self:
         matches, measured = self._measure(matches)
         self.tuning_ = self.tuning_for(_richness(measured)[-1])
         self.country_ = Country((self.tuning_.supremacy, PACE))
-        with one_thread():
-            for _ in learn(self.country_, matches, measured, self.tuning_.weights):
-                pass
+        for _ in learn(self.country_, matches, measured, self.tuning_.weights):
+            pass
         return self
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
@@ -61,6 +61,7 @@ class DynamicStrength(Forecaster):
         check_is_fitted(self)
         return _table(_parts(self.country_, self.tuning_, fixtures, iter(())), fixtures.index)
 
+    @one_thread()
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """One pass through `matches`, or one for each tuning if their signals come or go."""
         matches, measured = self._measure(matches)
@@ -70,9 +71,7 @@ class DynamicStrength(Forecaster):
             tuning = self.tuning_for(level)
             country = Country((tuning.supremacy, PACE))
             learning = learn(country, matches, measured, tuning.weights)
-            asked = levels == level
-            with one_thread():
-                parts[asked] = _parts(country, tuning, fixtures[asked], learning)
+            parts[levels == level] = _parts(country, tuning, fixtures[levels == level], learning)
         return _table(parts, fixtures.index)
 
     def outlook(self, fixtures: pd.DataFrame) -> Outlook:

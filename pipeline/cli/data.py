@@ -137,7 +137,7 @@ def _show(reading: "Reading", *, csv: bool) -> None:
     if csv:
         # As bytes, so that the file is UTF-8 whatever the console is.
         whole_numbers = table.convert_dtypes()
-        sys.stdout.buffer.write(to_csv(whole_numbers).encode())
+        sys.stdout.buffer.write(to_csv(whole_numbers))
         sys.stdout.buffer.flush()
         for note in notes:
             logger.info("%s", describe_note(note))

@@ -54,6 +54,8 @@ class Layers:
 
     def add_override(self, dotted_key: str, value: Any, label: str) -> None:
         names = dotted_key.split(".")
+        if names[0] == "extends":
+            raise InputError(f"{label}: only a file can extend a config. Name that config instead.")
         if len(names) > MAX_DEPTH:
             raise InputError(f"{label}: the key is nested more than {MAX_DEPTH} levels deep.")
         for name in reversed(names):

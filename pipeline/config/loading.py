@@ -57,11 +57,12 @@ def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
     if isinstance(overrides, Mapping):
         yield from overrides.items()
         return
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         key, equals, text = override.partition("=")
         if not equals:
             raise InputError(f"--set {override}: expected KEY=VALUE, such as seeds=3.")
-        yield key.strip(), parse_yaml(text, f"--set {key}")
+        # In YAML the rest would be a comment, but here it is a colour.
+        yield key.strip(), text if text.startswith("#") else parse_yaml(text, f"--set {key}")
 
 
 def _explain(detail: ErrorDetails, values: Any) -> tuple[Key, str]:

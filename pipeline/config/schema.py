@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, StrictInt, StringConstraints
+from pydantic import BeforeValidator, Field, StrictInt, StringConstraints
 
 from pitchcast.pipeline.config.base import Seasons, Settings
 from pitchcast.pipeline.config.learning import (
@@ -16,13 +16,18 @@ from pitchcast.pipeline.config.learning import (
     TuningSettings,
 )
 from pitchcast.pipeline.forecasting.settings import ForecastSettings, SeasonSettings
+from pitchcast.pipeline.matches.leagues import league_code
 from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.studies.settings import GoalsSettings, StrengthsSettings
 from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSettings, TrackingSettings
 
 Information = Literal["results", "stats", "past_odds", "odds"]
 Device = Literal["auto", "cpu", "gpu"]
-League = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]{1,40}$", to_upper=True)]
+League = Annotated[
+    str,
+    StringConstraints(pattern=r"^[A-Za-z0-9]{1,40}$", to_upper=True),
+    BeforeValidator(lambda name: league_code(name) if isinstance(name, str) else name),
+]
 
 
 class EvaluateSettings(Settings):
@@ -47,7 +52,7 @@ class Config(Settings):
     title: str = "pitchcast"
     """The report's heading."""
     league: League | Annotated[list[League], Field(min_length=1)] = "E0"
-    """A football-data.co.uk division or country code, or a list of them."""
+    """A football-data.co.uk division or country code, a name such as `EPL`, or a list."""
     stages: Annotated[list[str], Field(min_length=1)] = [
         *("matches", "features", "split", "tune", "stack", "evaluate", "report")
     ]

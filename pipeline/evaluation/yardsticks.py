@@ -1,9 +1,11 @@
 """Forecasts that are scored beside ours and never join the stack: the market's, and others'."""
 
+import json
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +15,16 @@ from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import OUTCOMES, likeliest
+from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS
 from pitchcast.pipeline.matches.summary import describe_note
 from pitchcast.pipeline.report.csv_text import to_csv, unescape
 from pitchcast.pipeline.running.context import Run
 from pitchcast.pipeline.sources.assembly import assemble
 from pitchcast.pipeline.sources.files import file_documents
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.settings import MatchesSettings
-from pitchcast.pipeline.sources.tabular import column_key, read_table
+from pitchcast.pipeline.sources.tabular import read_table
 from pitchcast.pipeline.training.splits import Split
 
 logger = logging.getLogger(__name__)
@@ -42,10 +46,10 @@ def yardstick_predictions(run: Run, matches: pd.DataFrame, split: Split) -> list
         key = f"evaluate.outside.{name}"
         if name in {"ensemble", "market", *run.lineup.members, *run.config.baselines}:
             raise SettingError(key, "a model already has this name. Choose another.")
-        parts = [
-            _predictions(rows, name, seed, _aligned(theirs, rows))
-            for seed, theirs in _read_forecasts(run, path)
-        ]
+        parts = []
+        for seed, theirs in _read_forecasts(run, path):
+            _check_spellings(theirs, matches, key)
+            parts.append(_predictions(rows, name, seed, _aligned(theirs, rows)))
         if len(run.config.leagues) == 1 and not any((p["split"] == "test").any() for p in parts):
             raise SettingError(
                 key,
@@ -60,24 +64,42 @@ def _read_forecasts(run: Run, path: Path) -> Iterator[tuple[int, pd.DataFrame]]:
     """The file's forecasts by seed. Only a `predictions.csv` of ours has more than one."""
     (document, *_) = documents = file_documents([str(path)], run.league)
     by_seed = {run.config.seed: documents}
-    table = read_table(path)
-    header = [column_key(name) for name in table.header]
-    if {"model", "seed"} <= set(header):
+    table = read_table(Path(document.name))
+    ours = {column_key(name): name for name in [*KEYS, *PROBABILITIES, "model", "seed"]}
+    header = [ours.get(column_key(name), name) for name in table.header]
+    if len(documents) == 1 and {"model", "seed"} <= set(header):
         rows = pd.DataFrame(
             [dict(zip(header, map(unescape, row), strict=False)) for row in table.rows]
         )
         seeds = rows[rows["model"] == "ensemble"].groupby("seed")
         by_seed = {
-            number: [replace(document, content=to_csv(own).encode())]
+            number: [replace(document, content=to_csv(own.filter([*KEYS, *PROBABILITIES])))]
             for number, (_, own) in enumerate(seeds, start=run.config.seed)
         }
-    settings = MatchesSettings(aliases=run.config.matches.aliases)
+    reading = run.config.matches.model_dump(include={"aliases", "columns", "date_order"})
+    settings = MatchesSettings(**reading)
     for seed, own in by_seed.items():
         # A forecast needs no score, so no match is too old to be a fixture.
         theirs, notes = run.cache.call(assemble, own, settings, today=date(1850, 1, 1))
         for note in notes:
             logger.info("%s", describe_note(note))
         yield seed, theirs
+
+
+def _check_spellings(theirs: pd.DataFrame, matches: pd.DataFrame, key: str) -> None:
+    """A club of ours meets a stranger on one of its match days: the stranger is misspelt."""
+    known = clubs_in(matches)
+    aliases: dict[str, str] = {}
+    for club, opponent in permutations(["home_team", "away_team"]):
+        strangers = theirs.loc[~theirs[opponent].isin(known), ["date", club, opponent]]
+        met = strangers.merge(matches[["date", club, opponent]], on=["date", club])
+        aliases |= dict(zip(met[f"{opponent}_x"], met[f"{opponent}_y"], strict=True))
+    if aliases:
+        raise SettingError(
+            key,
+            "the file spells some clubs differently, so their matches would go unscored. Set "
+            f"matches: {{aliases: {json.dumps(aliases, ensure_ascii=False)}}}",
+        )
 
 
 def _aligned(theirs: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:

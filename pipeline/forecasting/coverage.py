@@ -7,6 +7,7 @@ import pandas as pd
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import Estimate
 from pitchcast.pipeline.forecasting.season import play_out, points_of, strength_model
+from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.content import Section, Table
 from pitchcast.pipeline.running.context import Run
@@ -30,7 +31,7 @@ def check_coverage(run: Run, split: Split) -> None:
             _covered,
             strength_model(run),
             history,
-            own[own["season"] == name],
+            without_guests(own[own["season"] == name]),
             share,
             run.config.seed,
         )
@@ -49,14 +50,18 @@ def check_coverage(run: Run, split: Split) -> None:
         "How often final points fell inside the simulated intervals",
         pd.DataFrame(rows),
         "Each test season is simulated from four points in it, by the dynamic model on the "
-        "matches of earlier days. The mean error is in points. Deductions are ignored.",
+        "matches of earlier days. The mean error is in points. Deductions and play-off clubs are "
+        "left out.",
         formats={f"inside_{level:.0%}": ".1%" for level in _LEVELS} | {"mean_error": ".1f"},
         in_terminal=True,
         summary_rows=1,
     )
     # A season's clubs and starting points move together, so the season is the unit.
     widest = Estimate.of(clubs.groupby("season")[_LEVELS[-1]].mean())
-    headline = f"The {_LEVELS[-1]:.0%} intervals held in {widest.text('.1%')} of cases."
+    headline = (
+        f"In the average season, the {_LEVELS[-1]:.0%} intervals held in {widest.text('.1%')} "
+        "of cases."
+    )
     run.sections.append(Section("Coverage of season odds", [table], order=10, headline=headline))
 
 

@@ -49,12 +49,15 @@ def forecast_fixtures(run: Run, schedule: Schedule, stack: Stacked) -> pd.DataFr
             f" {len(schedule.undated):,} are pairings that no fixture list holds, so they have no "
             "date, and are forecast as if played next."
         )
-    items = _items(shown, member_views(forecasts.loc[shown.index]), is_dated=bool(len(soon)))
+    views = member_views(forecasts.loc[shown.index])
+    items = [*schedule.notes, *_items(shown, views, is_dated=bool(len(soon)))]
     run.sections.append(Section("Coming fixtures", items, order=10, headline=headline))
     return table
 
 
-def _items(shown: pd.DataFrame, views: pd.DataFrame, *, is_dated: bool) -> list[Table | Figure]:
+def _items(
+    shown: pd.DataFrame, views: pd.DataFrame, *, is_dated: bool
+) -> list[str | Table | Figure]:
     fixture = _FIXTURE if is_dated else _FIXTURE[1:]
     formats = {
         name: ".0%" if name.startswith("p_") else ".2f" for name in shown.select_dtypes("float")

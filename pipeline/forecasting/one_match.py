@@ -13,6 +13,7 @@ from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.clubs import find_club
+from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.schema import ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.report.csv_text import to_csv
@@ -38,6 +39,10 @@ def predict_match(
 ) -> Iterator[str | Table]:
     """The answer, a part at a time. The first says which data it rests on."""
     loaded = load_config(config, overrides=overrides, matches=matches, offline=True)
+    if not loaded.config.base_learners:
+        raise InputError(f"--config {config} has no base_learners. Choose one such as forecast.")
+    if out and (out / "run.json").exists():
+        raise InputError(f"--out: {out} holds the output of a run. Choose another folder.")
     local = loaded.config.matches.model_copy(update={"source": ["local"]})
     loaded = replace(loaded, config=loaded.config.model_copy(update={"matches": local}))
     match_day = parse_day(day, "--date") if day else None
@@ -57,7 +62,7 @@ def predict_match(
             raise InputError(f"The data hold no {run.league} result before {run.today}.")
         last_result = own.loc[is_played(own), "date"].max()
         yield f"Data: {run.facts['source']}, with {run.league} results up to {last_result.date()}."
-        season = own[own["season"] == own["season"].iloc[-1]]
+        season = without_guests(own[own["season"] == own["season"].iloc[-1]])
         for club in sorted({home, away} - set(clubs_in(season))):
             yield f"{club} is not in {run.league} in {season['season'].iloc[0]}."
         first_day = max(pd.Timestamp(run.today), last_result + pd.Timedelta(days=1))
@@ -66,9 +71,7 @@ def predict_match(
     chosen = (prices["home_team"] == home) & (prices["away_team"] == away)
     yield from _describe(prices[chosen].iloc[0], views.loc[prices.index[chosen]])
     if out:
-        OutputFolder(out).replace(
-            {"forecast.csv": to_csv(prices[chosen]).encode()}, keep_others=True
-        )
+        OutputFolder(out).replace({"forecast.csv": to_csv(prices[chosen])})
 
 
 def _league_of(home: str, away: str, table: pd.DataFrame, leagues: list[str]) -> str:

@@ -11,6 +11,7 @@ _HEAD_TO_HEAD: tuple[TieBreak, ...] = ("head_to_head", "goal_difference", "goals
 class Rules:
     rounds: int | None = 2
     """None where the league splits or has play-off groups, so that pairings cannot be foreseen."""
+    rounds_before_split: int = 2
     top_places: int = 4
     relegation_places: int = 3
     tie_breaks: tuple[TieBreak, ...] = ("goal_difference", "goals_for", "head_to_head")
@@ -30,7 +31,8 @@ _RULES = {
     "I2": Rules(top_places=2, tie_breaks=_HEAD_TO_HEAD),
     "SP2": Rules(top_places=2, relegation_places=4, tie_breaks=_HEAD_TO_HEAD),
     "BRA": Rules(relegation_places=4, tie_breaks=("wins", "goal_difference", "goals_for")),
-    **dict.fromkeys(["SC0", "AUT", "FIN", "SWZ"], Rules(rounds=None, relegation_places=1)),
+    **dict.fromkeys(["SC0", "SWZ"], Rules(rounds=None, rounds_before_split=3, relegation_places=1)),
+    **dict.fromkeys(["AUT", "FIN"], Rules(rounds=None, relegation_places=1)),
     **dict.fromkeys(["B1", "G1", "DNK", "ROU", "ARG"], Rules(rounds=None, relegation_places=2)),
     **dict.fromkeys(["MEX", "USA"], Rules(rounds=None, relegation_places=0)),
 }
@@ -38,6 +40,6 @@ _RULES = {
 
 def rules_of(league: str, settings: SeasonSettings) -> Rules:
     """The league's rules, with whatever the config sets."""
-    given = {field.name: getattr(settings, field.name) for field in fields(Rules)}
+    given = {field.name: getattr(settings, field.name, None) for field in fields(Rules)}
     changes = {name: value for name, value in given.items() if value is not None}
     return replace(_RULES.get(league, Rules()), **changes)

@@ -1,18 +1,28 @@
 """The schedule stage: the listed fixtures, and the pairings that no list holds."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.errors import InputError, NothingToForecastError
 from pitchcast.pipeline.forecasting.rules import rules_of
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
+from pitchcast.pipeline.matches.guests import guests_in, without_guests
 from pitchcast.pipeline.matches.schema import is_played
 from pitchcast.pipeline.running.context import Run
 
-_GIVE_A_LIST = "Add a fixture list with --matches, or set season.rounds to ignore the format."
+logger = logging.getLogger(__name__)
+
+_LONGEST_BREAK = pd.Timedelta(days=60)
+_GIVE_A_LIST = (
+    "Add a fixture list with --matches that runs to the season's end, or set season.rounds to "
+    "play a plain round robin."
+)
 
 
 @dataclass(frozen=True)
@@ -25,46 +35,87 @@ class Schedule:
     """The league's rows of the running season."""
     doubt: str
     """Why the rest of the season is not known in full, if it is not."""
+    notes: list[str]
+    """What readers of the forecasts must be told."""
 
 
 def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
     own = matches[matches["league"] == run.league]
     played = own[is_played(own)]
     if played.empty:
-        raise InputError(
+        raise NothingToForecastError(
             f"The data hold no {run.league} result before {run.today} to learn from. "
             "Add earlier seasons with --matches."
         )
-    label = (
-        own["season"].iloc[-1]
-        if len(played) == len(own)
-        else own["season"][~is_played(own)].iloc[0]
-    )
-    season, earlier = own[own["season"] == label], own[own["season"] < label]
-    previous = earlier[earlier["season"] == earlier["season"].max()]
-    rounds = rules_of(run.league, run.config.season).rounds
-    doubt = _doubt(season, previous, rounds, is_set=run.config.season.rounds is not None)
-    pairings = [] if doubt or not rounds else _missing_pairings(season, rounds)
+    seasons = {str(name): rows for name, rows in own.groupby("season")}
+    unfinished = (n for n, rows in seasons.items() if not is_played(without_guests(rows)).all())
+    label = next(unfinished, max(seasons))
+    earlier = own[own["season"] < label]
+    previous = without_guests(earlier[earlier["season"] == earlier["season"].max()])
+    notes = _check_clubs(seasons[label], previous, matches[is_played(matches)])
+    rules, season = rules_of(run.league, run.config.season), without_guests(seasons[label])
+    doubt = _doubt(season, previous, rules.rounds, is_set=run.config.season.rounds is not None)
+    if run.backdated and not (doubt and rules.rounds):
+        season = _as_drawn(season, max(rules.rounds or 0, rules.rounds_before_split))
+        doubt = _doubt(season, previous, rules.rounds, is_set=True)
+    pairings = [] if doubt or not rules.rounds else _missing_pairings(season, rules.rounds)
+    last = played["date"].max()
     if not pairings and is_played(season).all():
-        last = f"{played['date'].max():%Y-%m-%d}"
-        raise InputError(
+        raise NothingToForecastError(
             f"{run.league} {label}: {doubt}"
             if doubt
-            else f"{run.league} {label} ended on {last}, and the data hold no later fixture. Add "
-            "the new season's fixture list, or forecast from an earlier day with --as-of."
+            else f"{run.league} {label} ended on {last:%Y-%m-%d}, and the data hold no later "
+            "fixture. Add the new season's fixture list, or forecast from an earlier day with "
+            "--as-of."
         )
-    first_day = max(pd.Timestamp(run.today), played["date"].max() + pd.Timedelta(days=1))
+    first_day = max(pd.Timestamp(run.today), last + pd.Timedelta(days=1))
+    if pairings and is_played(season).any() and first_day - last > _LONGEST_BREAK:
+        notes.append(
+            f"The last {run.league} result is {(first_day - last).days} days old, so the pairings "
+            "that are left may have been played. Bring the data up to date."
+        )
+    for note in notes:
+        logger.warning("%s", note)
+
     added = pd.DataFrame(pairings, columns=["home_team", "away_team"]).assign(
         league=run.league, season=label, date=first_day
     )
-    # A later season's list would make that the one to forecast.
-    kept = matches[(matches["league"] != run.league) | (matches["season"] <= label)]
-    table = pd.concat([kept, added.astype(matches.dtypes[added.columns])], keys=["listed", "added"])
-    table = table.sort_values(["date", "home_team"], kind="stable")
-    is_added = table.index.get_level_values(0) == "added"
-    table = table.reset_index(drop=True)
-    running = table[(table["league"] == run.league) & (table["season"] == label)]
-    return Schedule(table, table.index[is_added], running, doubt)
+    # Any other fixture is not to be forecast, and a later season's would make that the test.
+    other = own.index[~is_played(own) | (own["season"] > label)].difference(season.index)
+    table = pd.concat([matches.drop(other), added.astype(matches.dtypes[added.columns])])
+    is_added = np.arange(len(table)) >= len(table) - len(added)
+    table = table.assign(added=is_added, running=is_added | table.index.isin(season.index))
+    table = table.sort_values(["date", "home_team"], kind="stable", ignore_index=True)
+    undated, running = table.index[table.pop("added")], table.pop("running")
+    return Schedule(table, undated, table[running], doubt, notes)
+
+
+def _check_clubs(season: pd.DataFrame, previous: pd.DataFrame, results: pd.DataFrame) -> list[str]:
+    """Refuse a misspelt club, which would join the league, and say which are new or left out."""
+    clubs, guests = clubs_in(season), guests_in(season)
+    strangers = sorted(set(clubs) - set(clubs_in(results)))
+    one_too_many = 0 < len(clubs_in(previous)) < len(clubs) - len(guests)
+    suspects = {*guests, *(strangers if one_too_many else [])}
+    for name in sorted(suspects):
+        if near := get_close_matches(name, set(clubs) - suspects, n=1, cutoff=0.8):
+            match = season[(season["home_team"] == name) | (season["away_team"] == name)].iloc[0]
+            raise InputError(
+                f"{match['home_team']} v {match['away_team']} on {match['date']:%Y-%m-%d}: "
+                f"'{name}' would be an extra club in {match['league']} {match['season']}. Did you "
+                f"mean '{near[0]}'? Correct the file, or add the spelling to matches.aliases."
+            )
+    notes = {
+        "Left out, with too few matches to belong to the league": guests,
+        "Rated as newcomers, with no result in the data": sorted(set(strangers) - set(guests)),
+    }
+    return [f"{what}: {', '.join(names)}." for what, names in notes.items() if names]
+
+
+def _as_drawn(season: pd.DataFrame, rounds: int) -> pd.DataFrame:
+    """Until the regular rounds are over, later pairings would give away how those ended."""
+    pairs = np.sort(season[["home_team", "away_team"]].to_numpy(), axis=1)
+    is_regular = season.groupby(list(pairs.T)).cumcount() < rounds
+    return season if is_played(season)[is_regular].all() else season[is_regular | is_played(season)]
 
 
 def _meetings(season: pd.DataFrame) -> Counter:

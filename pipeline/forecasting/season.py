@@ -1,6 +1,7 @@
 """The simulate stage: how the season may end."""
 
 import logging
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -43,9 +44,9 @@ def simulate_season(
     settings, rules = run.config.season, rules_of(run.league, run.config.season)
     season = _with_what_ifs(run, schedule.season[[*KEYS, *GOALS]])
     played, fixtures = season[is_played(season)], season.loc[~is_played(season), KEYS]
-    deductions = {
-        _club(run, name, season, "deductions"): n for name, n in settings.deductions.items()
-    }
+    deductions: Counter[str] = Counter()
+    for name, points in settings.deductions.items():
+        deductions[_club(run, name, season, "deductions")] += points
     job = partial(
         play_out,
         strength_model(run),

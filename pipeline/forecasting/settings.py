@@ -44,7 +44,7 @@ class SeasonSettings(Settings):
     """The places that go straight down."""
     tie_breaks: list[TieBreak] | None = None
     """What separates clubs level on points, in order. Lots are drawn last."""
-    deductions: dict[str, StrictInt] = {}
-    """Points taken from clubs."""
+    deductions: dict[str, Annotated[StrictInt, Field(ge=0)]] = {}
+    """Points taken from clubs, as positive numbers."""
     what_if: list[WhatIf] = []
     """Results to suppose. They count in the table, and leave strengths as they are."""

@@ -24,16 +24,18 @@ def checked_fixtures(
     """
     if fixtures.empty or not set(_CLUBS) <= set(fixtures.columns):
         raise InputError("Fixtures need at least one row, with home_team and away_team.")
+    if fixtures[fixtures.columns.intersection([*_CLUBS, "date"])].isna().any(axis=None):
+        raise InputError("A fixture lacks a club or its date. Fill it in, or drop the row.")
+    fixtures = fixtures.astype(dict.fromkeys(_CLUBS, str))
     known, league = clubs_in(history) + clubs_in(listed), listed["league"].iloc[0]
     spelt = {typed: find_club(typed, known, aliases) for typed in clubs_in(fixtures)}
     checked = fixtures.assign(**{side: fixtures[side].map(spelt) for side in _CLUBS}, league=league)
     if (checked["home_team"] == checked["away_team"]).any():
         raise InputError("A club cannot play itself. Name two different clubs.")
     last_result = history.loc[history["league"] == league, "date"].max()
+    given = pd.Series(checked.get("date", last_result + pd.Timedelta(days=1)), checked.index)
     try:
-        dates = pd.to_datetime(
-            checked.get("date", last_result + pd.Timedelta(days=1)), format="ISO8601"
-        )
+        dates = pd.to_datetime(given.astype(str).str[:10], format="%Y-%m-%d")
     except ValueError as error:
         raise InputError("A fixture's date must look like 2025-08-16.") from error
     checked = checked.assign(date=dates).reset_index(drop=True)

@@ -10,26 +10,26 @@ from pyarrow import csv
 _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
-def to_csv(frame: pd.DataFrame) -> str:
-    """The frame as CSV, with an apostrophe before any text that would run as a formula."""
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """The frame as UTF-8 CSV, with an apostrophe before any text that would run as a formula."""
     headings = _as_text(frame.columns.to_series())
-    text = {
-        name: _as_text(frame[name]) for name in frame.select_dtypes(exclude=["number", "datetime"])
-    }
-    days = {
-        name: pa.array(frame[name]).cast(pa.date32()) for name in frame.select_dtypes("datetime")
-    }
-    columns = [days.get(name, text.get(name, frame[name])) for name in frame]
+    columns, needs_quotes = {}, False
+    for name in frame.select_dtypes("datetime"):
+        columns[name] = pa.array(frame[name]).cast(pa.date32())
+    for name in frame.select_dtypes(exclude=["number", "datetime"]):
+        # Each distinct value is escaped once: a match's player masses are three million rows.
+        codes, distinct = pd.factorize(frame[name])
+        text = _as_text(pd.Series(distinct))
+        columns[name] = pa.DictionaryArray.from_arrays(codes, pa.array(text), mask=codes < 0)
+        needs_quotes |= text.str.contains('[",\r\n]').any()
+    arrays = [columns[n] if n in columns else pa.array(frame[n], from_pandas=True) for n in frame]
+    content = io.BytesIO()
+    pd.DataFrame(columns=headings).to_csv(content, index=False, lineterminator="\n")
     # Arrow writes ten times faster than pandas, but quotes all text or none.
-    quotes = any(values.str.contains('[",\r\n]').any() for values in text.values())
-    body = io.BytesIO()
-    csv.write_csv(
-        pa.table([pa.array(values, from_pandas=True) for values in columns], list(headings)),
-        body,
-        csv.WriteOptions(include_header=False, quoting_style="needed" if quotes else "none"),
-    )
-    header = pd.DataFrame(columns=headings).to_csv(index=False, lineterminator="\n")
-    return header + body.getvalue().decode()
+    style = "needed" if needs_quotes else "none"
+    options = csv.WriteOptions(include_header=False, quoting_style=style)
+    csv.write_csv(pa.table(arrays, list(headings)), content, options)
+    return content.getvalue()
 
 
 def unescape(text: str) -> str:

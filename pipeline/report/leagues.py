@@ -24,7 +24,7 @@ def gather_leagues(whole: Run, parts: Sequence[Run]) -> None:
     for part in parts:
         for name, seconds in part.seconds.items():
             whole.seconds[name] = whole.seconds.get(name, 0) + seconds
-    if len(parts) == 1:
+    if len(whole.config.leagues) == 1 or "matches" not in whole.config.stages:
         whole.sections += parts[0].sections
         whole.facts |= parts[0].facts
         return

@@ -28,15 +28,13 @@ class OutputFolder:
         with self._lock():
             self._refuse_to_overwrite(names, self._written())
 
-    def replace(self, files: Mapping[str, bytes], *, keep_others: bool = False) -> None:
+    def replace(self, files: Mapping[str, bytes]) -> None:
         """Swap the previous run's files for these, once all are safely on the disk."""
         staging = self.path / _OURS / "staging"
         checksums = {name: _checksum(content) for name, content in files.items()}
         with self._lock():
             previous = self._written()
             self._refuse_to_overwrite(files, previous)
-            if keep_others:
-                checksums = previous | checksums
             try:
                 for name, content in files.items():
                     write_whole(staging / name, content)

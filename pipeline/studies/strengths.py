@@ -15,6 +15,7 @@ from pitchcast.models.ratings import Davidson, strengths_from_totals
 from pitchcast.models.ratings.expected_score import scores
 from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.clubs import find_club
+from pitchcast.pipeline.matches.guests import guests_in, without_guests
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.studies.figures import draw_strengths
 from pitchcast.pipeline.studies.selection import in_seasons, league_results, season_range
@@ -79,6 +80,9 @@ def _from_totals(totals: pd.DataFrame, meetings: int | None, notes: list[str]) -
 
 def _from_matches(results: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     season = results["season"].iloc[0]
+    if guests := guests_in(results):
+        notes.append(f"Left out of {season}, for having only a few matches: {', '.join(guests)}.")
+        results = without_guests(results)
     teams, clubs = np.unique(results[["home_team", "away_team"]].to_numpy().T, return_inverse=True)
     home_scores = scores(results[["home_goals", "away_goals"]].to_numpy().T)
     taken = np.zeros((len(teams), len(teams)))

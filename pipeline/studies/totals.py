@@ -15,8 +15,9 @@ from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import name_key, tidy_name
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.report.csv_text import unescape
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.numbers import parse_number
-from pitchcast.pipeline.sources.tabular import TextTable, column_key, read_table
+from pitchcast.pipeline.sources.tabular import TextTable, read_table
 from pitchcast.pipeline.studies.settings import TeamTotals
 
 _HEADINGS = {

@@ -118,6 +118,9 @@ def _walked(learner: Learner, forecaster: Any, walk: Walk) -> Answer:
     probabilities = found[PROBABILITIES].to_numpy(float)
     abstains = np.isnan(probabilities).all(axis=1) & learner.may_abstain
     _check_probabilities(learner, probabilities[~abstains])
+    goals = found.filter(["home_expected_goals", "away_expected_goals"]).to_numpy(float)
+    if ((goals < 0) | np.isinf(goals)).any():
+        raise learner.fault("returned expected goals that are negative or infinite.")
     return Answer(probabilities, likeliest(probabilities), found.drop(columns=PROBABILITIES))
 
 

@@ -103,12 +103,12 @@ class Stack:
 
     def save(self, path: str | PathLike) -> None:
         """Write the stack to one file, a user's own model classes included."""
-        write_whole(Path(path), _header() + cloudpickle.dumps(self))
+        write_whole(Path(path).expanduser(), _header() + cloudpickle.dumps(self))
 
     @classmethod
     def load(cls, path: str | PathLike) -> "Stack":
         """Read what `save` wrote. It is a pickle, which can run code: load only your own."""
-        header, newline, content = Path(path).read_bytes().partition(b"\n")
+        header, newline, content = Path(path).expanduser().read_bytes().partition(b"\n")
         if not header.startswith(_FILE_HEADER):
             raise InputError(f"{path} is not a file that Stack.save wrote.")
         if header + newline != _header():
@@ -116,7 +116,10 @@ class Stack:
                 f"{path} is a {header.decode()} file, and this is {_header().decode().strip()}. "
                 "Fitted models do not survive upgrades: run the config again."
             )
-        return pickle.loads(content)
+        try:
+            return pickle.loads(content)
+        except (pickle.UnpicklingError, EOFError) as error:
+            raise InputError(f"{path} is damaged ({error}). Run the config again.") from error
 
 
 def tabulate(fixtures: pd.DataFrame, merged: Merged, ensemble: Answer) -> pd.DataFrame:

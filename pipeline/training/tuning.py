@@ -28,8 +28,9 @@ def validation_fold(split: Split, seasons: list[str]) -> Fold:
     fold = split.fold(split.among("train"), split.in_seasons(seasons) & split.played)
     if fold.fit.sum() < FEWEST_ROWS:
         raise SettingError(
-            "split",
-            f"comparing settings needs a validation season, and {FEWEST_ROWS} training matches "
-            "before it. Add earlier seasons, or remove the search.",
+            "split.test",
+            f"comparing settings needs a validation season before {split.seasons('test')[0]}, and "
+            f"{FEWEST_ROWS} training matches before that. Start split.test later, add earlier "
+            "seasons, or remove the search.",
         )
     return fold

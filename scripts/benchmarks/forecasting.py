@@ -78,7 +78,7 @@ def _python_calls(home: Path) -> Iterator[Measurement]:
     for count in (1, 1000):
         fixtures = pd.DataFrame({"home_team": ["Arsenal"] * count, "away_team": "Chelsea"})
         yield Measurement(
-            f"Stack.predict, {count:,} fixtures", best_seconds(partial(stack.predict, fixtures))
+            f"Stack.predict, a batch of {count:,}", best_seconds(partial(stack.predict, fixtures))
         )
     yield Measurement("Stack.save", best_seconds(lambda: stack.save(home / "stack")))
     yield Measurement("Stack.load", best_seconds(lambda: Stack.load(home / "stack")))

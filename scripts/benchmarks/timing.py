@@ -52,7 +52,7 @@ def time_python(name: str, *arguments: object, home: Path, target: str = "") -> 
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-                process.wait(timeout=0.2)
+                process.wait(timeout=0.05)
         seconds = time.perf_counter() - start
         if process.returncode:
             output.seek(0)

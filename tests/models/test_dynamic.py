@@ -1,5 +1,9 @@
 """How dynamic strengths behave on leagues."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -164,3 +168,19 @@ def test_the_outlook_of_the_next_day_is_its_forecast(matches):
 def test_unknown_signals_are_refused(matches, signals):
     with pytest.raises(ValueError, match="some of goals, shots, xg, odds"):
         DynamicStrength(signals=signals).fit(matches)
+
+
+def test_forecasts_do_not_depend_on_the_number_of_threads(league_csv):
+    script = (
+        "import sys, pandas as pd; from pitchcast.models.dynamic import DynamicStrength; "
+        "m = pd.read_csv(sys.argv[1], parse_dates=['date']); "
+        "print(DynamicStrength().walk_forward(m, m.loc[:, :'away_team']).p_home.tolist())"
+    )
+    one, two = (
+        subprocess.check_output(
+            [sys.executable, "-c", script, league_csv],
+            env=os.environ | {"OPENBLAS_NUM_THREADS": threads},
+        )
+        for threads in "12"
+    )
+    assert one == two

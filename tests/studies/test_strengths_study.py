@@ -37,6 +37,14 @@ def wide(tmp_path_factory):
     return from_file(tmp_path_factory.mktemp("wide"), WIDE)
 
 
+def test_a_play_off_club_is_left_out(league, tmp_path):
+    play_off = league.tail(1).assign(home_team="Challenger", date=pd.Timestamp("2019-06-01"))
+    pd.concat([league, play_off]).to_csv(tmp_path / "matches.csv", index=False)
+    result = run("strengths", matches=tmp_path / "matches.csv", out=tmp_path / "out")
+    assert set(result.tables["strengths"]["matches"]) == {18}
+    assert "only a few matches: Challenger." in prose(result)
+
+
 def test_the_central_league_is_reproduced(central):
     strengths = pd.read_csv(central.folder / "tables" / "strengths.csv").groupby("season")[
         "strength"

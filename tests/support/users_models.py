@@ -104,3 +104,13 @@ class WrongLabels(Shrunk):
 class ForecastsNaN(BaseRates):
     def forecast(self, fixtures):
         return super().forecast(fixtures) * np.nan
+
+
+class ForgetsTheIndex(BaseRates):
+    def forecast(self, fixtures):
+        return super().forecast(fixtures).reset_index(drop=True)
+
+
+class NegativeGoals(BaseRates):
+    def forecast(self, fixtures):
+        return super().forecast(fixtures).assign(home_expected_goals=-1, away_expected_goals=1)
