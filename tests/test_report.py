@@ -1,6 +1,9 @@
 """The report in a real browser, and club names that try to be more than text."""
 
+import os
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -51,6 +54,14 @@ def test_the_terminal_shows_names_as_they_are(command, matches_csv):
     _, _, error = command("predict", "\x1b[2J", "=1+1", "--matches", matches_csv)
     assert "\\x1b[2J" in error
     assert "\x1b" not in error
+
+
+def test_a_pipe_that_cannot_hold_a_name_gets_its_escape(tmp_path):
+    command = [sys.executable, "-m", "pitchcast.pipeline.cli", "run", "strengths-npb"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"Giants (\u5de8\u4eba)" in subprocess.check_output(
+        command, cwd=tmp_path, env=environment
+    )
 
 
 def test_the_page_is_whole_offline_and_fits_wide_and_narrow_screens(folder):

@@ -1,7 +1,9 @@
 """Everything that is printed: notices, progress and tables. Users' text is never markup."""
 
+import io
 import logging
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -92,6 +94,9 @@ def _bar(description: str, total: int) -> Iterator[progress.Advance]:
 @contextmanager
 def terminal() -> Iterator[None]:
     """Send the pipeline's notices and progress to standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows cannot hold every club's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger, notices = logging.getLogger("pitchcast"), _Notices()
     logger.addHandler(notices)
     logger.setLevel(logging.INFO)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pitchcast.pipeline.report.content import Table
 
-_SPELLINGS = {"rps": "RPS", "xg": "xG", "brier": "Brier", "top4": "top 4"}
+_SPELLINGS = {"rps": "RPS", "xg": "xG", "brier": "Brier", "aic": "AIC", "top4": "top 4"}
 
 
 def cells(table: Table, rows: int) -> tuple[list[str], list[bool], list[tuple[str, ...]]]:

@@ -150,7 +150,7 @@ def _league_section(by_club: dict[str, Samples], seasons: str) -> Section:
         summary = _summary(scored).iloc[0]
         rows.append(
             {"team": club, "matches": len(scored), **summary[["mean", "variance"]]}
-            | {f"p_{name}": float(test(scored).p_value) for name, test in _TESTS.items()}
+            | {f"{name}_p_value": float(test(scored).p_value) for name, test in _TESTS.items()}
             | {"poisson": _verdict(scored)}
         )
     league = pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable")

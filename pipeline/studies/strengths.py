@@ -151,7 +151,11 @@ def _section(
             formats=dict.fromkeys(by_season.index, ".3f"),
         ),
         Table(
-            "strengths", "Wins and strengths", strengths, formats={"wins": "g", "strength": ".5f"}
+            "strengths",
+            "Wins and strengths",
+            strengths,
+            formats={"wins": "g", "strength": ".5f"},
+            page_rows=0,
         ),
         *notes,
     ]
