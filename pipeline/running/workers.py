@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from pitchcast.models.threads import one_thread
@@ -16,9 +16,9 @@ from pitchcast.pipeline.running.progress import progress
 
 T = TypeVar("T")
 
-# Each worker may hold its own TensorFlow, at about 0.7 GB.
+# Each worker may hold its own TensorFlow, at about 1 GB.
 MAX_DEFAULT_WORKERS = 8
-_WORKER_GROWTH_BYTES = 1_200_000_000
+_WORKER_BYTES = 1_550_000_000
 
 
 class Workers:
@@ -39,14 +39,14 @@ class Workers:
 
     def map(self, jobs: Sequence[partial[T]], description: str, *, cached: bool = True) -> list[T]:
         """Each job's result, in order. Each is stored as it ends, so a stopped run resumes."""
-        cache = self.cache if cached else Cache(enabled=False)
-        keys = [cache.key(job) for job in jobs]
-        results = [cache.get(key) for key in keys]
+        store = self.cache if cached else Cache(enabled=False)
+        keys = [store.key(job) for job in jobs]
+        results = [store.get(key) for key in keys]
         pending = {index: job for index, job in enumerate(jobs) if results[index] is MISSING}
         if pending:
             with progress(description, len(pending)) as advance:
                 for index, result in self._finished(pending):
-                    cache.put(keys[index], result)
+                    store.put(keys[index], result)
                     results[index] = result
                     advance()
         return results
@@ -105,13 +105,25 @@ class Workers:
 
 def _execute(index: int, job: partial[T]) -> tuple[int, T]:
     with one_thread():
-        return index, job()
+        result = job()
+    _cap_worker_memory()
+    return index, result
+
+
+@cache
+def _cap_worker_memory() -> None:
+    """XLA never frees what it compiles, so a long search needs new workers now and then.
+
+    joblib renews one that has grown by some amount since its first job. Its own amount is less
+    than TensorFlow takes to import, and any fixed one depends on whether that job imported it.
+    """
+    from joblib.externals.loky import process_executor
+    from psutil import Process
+
+    room = _WORKER_BYTES - Process().memory_info().rss
+    process_executor._MAX_MEMORY_LEAK_SIZE = max(room, process_executor._MAX_MEMORY_LEAK_SIZE)
 
 
 def _start_worker() -> None:
-    from joblib.externals.loky import process_executor
-
     # The parent answers Ctrl-C, and ends its workers without their tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Otherwise importing TensorFlow counts as a leak, and the worker is replaced again and again.
-    process_executor._MAX_MEMORY_LEAK_SIZE = _WORKER_GROWTH_BYTES
