@@ -109,7 +109,7 @@ class CNN(Network):
         filters: Size = 8,
         kernel: Size = 2,
         steps: Size = 3,
-        epochs: Size = 60,
+        epochs: Size = 200,
         batch_size: Size | None = None,
         learning_rate: Rate = 0.01,
         random_state: int = 0,
@@ -129,8 +129,9 @@ class CNN(Network):
     def build(self, input_shape: tuple[int, ...]) -> "keras.Model":
         from keras.layers import Conv1D, Flatten
 
+        # Not ReLU: on features that are all positive, so few filters can all fall silent.
+        convolution = Conv1D(self.filters, self.kernel, padding="causal", activation="tanh")
         # Flattened, not pooled: the last row is the match itself, and must stay apart.
-        convolution = Conv1D(self.filters, self.kernel, padding="causal", activation="relu")
         return _classifier(input_shape, convolution, Flatten())
 
     def multiplications(self, features: int) -> int:

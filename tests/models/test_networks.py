@@ -84,3 +84,14 @@ def test_training_in_stages_equals_training_at_once():
     expected = at_once.fit(inputs, labels).predict_proba(inputs)
     np.testing.assert_array_equal(staged.predict_proba(inputs), expected)
     assert np.abs(other_seed.predict_proba(inputs) - expected).max() > 0.01
+
+
+@pytest.mark.parametrize("kind", [MLP, LSTM, CNN])
+def test_default_settings_learn_a_plain_signal_from_any_seed(kind):
+    inputs, _ = sample(kind(), rows=600)
+    # Features that are scaled to [0, 1] mostly lie near the middle.
+    inputs = 0.4 + 0.2 * inputs
+    match = inputs[:, -1] if inputs.ndim == 3 else inputs
+    labels = np.digitize(match[:, 0] - match[:, 1], [-0.05, 0.01])
+    for seed in range(3):
+        assert kind(random_state=seed).fit(inputs, labels).score(inputs, labels) > 0.7
