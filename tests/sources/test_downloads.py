@@ -1,6 +1,8 @@
 import gzip
+import socket
 import subprocess
 import sys
+import threading
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from types import SimpleNamespace
@@ -266,6 +268,21 @@ def test_an_unreachable_site_gives_status_3_and_two_ways_forward(fetch, sites, p
 def test_a_silent_site_times_out(fetch, sites):
     sites.intercept = lambda path: SILENCE
     outcome = fetch("football-data", *ONE, patience_seconds=0.2)
+    assert (outcome.status, "did not answer in time" in outcome.err) == (3, True)
+
+
+def test_a_name_lookup_that_hangs_is_not_waited_for(fetch, monkeypatch):
+    released, answered = threading.Event(), threading.Event()
+
+    def hang(*_):
+        released.wait(30)
+        answered.set()
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", hang)
+    outcome = fetch("football-data", *ONE, patience_seconds=0.2)
+    assert not answered.is_set()
+    released.set()
     assert (outcome.status, "did not answer in time" in outcome.err) == (3, True)
 
 

@@ -1,8 +1,10 @@
 """The HTTP client: polite to sites, and quick to give up on one that is not there."""
 
 import logging
+import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from http import HTTPStatus
 from importlib import metadata
@@ -96,18 +98,11 @@ class Client:
             time.sleep(max(self._next_turn - time.monotonic(), 0))
             self._next_turn = time.monotonic() + self._interval
             try:
-                with self._session.get(
-                    url,
-                    params=query,
-                    headers=headers,
-                    timeout=min(timeout, self._patience),
-                    stream=True,
-                    allow_redirects=False,
-                ) as response:
+                with self._open(url, query, headers, min(timeout, self._patience)) as response:
                     if not response.is_redirect:
                         return self._body(response, url)
                     target = urljoin(url, response.headers["Location"])
-            except (requests.Timeout, urllib3.exceptions.ReadTimeoutError) as error:
+            except (TimeoutError, requests.Timeout, urllib3.exceptions.ReadTimeoutError) as error:
                 raise _TransientError("did not answer in time") from error
             except requests.exceptions.SSLError as error:
                 raise _TransientError(f"failed the TLS handshake ({error})") from error
@@ -118,6 +113,34 @@ class Client:
                 raise BadResponseError(f"{url} redirects to another file, {target}.", missing=True)
             url, query = target, None
         raise BadResponseError(f"{url} redirects in a circle.")
+
+    def _open(
+        self,
+        url: str,
+        query: Mapping[str, str | int] | None,
+        headers: Mapping[str, str] | None,
+        timeout: float,
+    ) -> requests.Response:
+        """requests' own time-out leaves out the name lookup, and restarts for each address."""
+        answer: Future[requests.Response] = Future()
+
+        def ask() -> None:
+            try:
+                response = self._session.get(
+                    url,
+                    params=query,
+                    headers=headers,
+                    timeout=timeout,
+                    stream=True,
+                    allow_redirects=False,
+                )
+                answer.set_result(response)
+            except Exception as error:
+                answer.set_exception(error)
+
+        # Not an executor, whose threads are waited for at exit.
+        threading.Thread(target=ask, daemon=True).start()
+        return answer.result(timeout)
 
     def _body(self, response: requests.Response, url: str) -> bytes:
         status = response.status_code
