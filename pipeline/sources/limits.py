@@ -21,6 +21,7 @@ class Limit:
 
 FILE_BYTES = Limit(200_000_000, "bytes in a file")
 UNPACKED_BYTES = Limit(200_000_000, "bytes once unpacked", "Save it as CSV.")
+UNPACKED_TEXT = Limit(500_000_000, "characters once unpacked", "Remove columns of long text.")
 MARKUP_BYTES = Limit(20_000_000, "bytes of JSON or HTML", "Save it as CSV.")
 MARKUP_TAGS = Limit(200_000, "HTML tags", "Save it as CSV.")
 ROWS = Limit(2_000_000, "rows")

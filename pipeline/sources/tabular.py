@@ -248,13 +248,15 @@ def _sheets(content: bytes, name: str) -> list[_Grid]:
         limits.UNPACKED_BYTES.check(sum(item.file_size for item in archive.infolist()), name)
     sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
     grids: list[_Grid] = []
-    cells = 0
+    cells = characters = 0
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
         rows = []
         for row in sheet.iter_rows(values_only=True):
             rows.append(_texts(row))
             cells += len(row)
+            characters += sum(map(len, rows[-1]))
+            limits.UNPACKED_TEXT.check(characters, name)
             limits.ROWS.check(len(rows), name)
             limits.CELLS.check(cells, name)
         # Empty cells at a row's end are not stored, but a header must span unnamed columns too.
@@ -272,11 +274,19 @@ def _parquet(content: bytes, name: str) -> list[_Grid]:
     about = file.metadata
     limits.ROWS.check(about.num_rows, name)
     limits.CELLS.check(about.num_rows * about.num_columns, name)
-    groups = map(about.row_group, range(about.num_row_groups))
+    groups = list(map(about.row_group, range(about.num_row_groups)))
     limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups), name)
-    table = file.read(use_threads=False)
-    columns = [_texts(column.to_pylist()) for column in table.columns]
-    return [(name, [table.column_names, *map(list, zip(*columns, strict=True))])]
+    # A repeated text is stored once, so each row may be as long as all the stored text.
+    chunks = (group.column(place) for group in groups for place in range(group.num_columns))
+    stored = sum(part.total_uncompressed_size for part in chunks if "BYTE" in part.physical_type)
+    rows, characters = [file.schema_arrow.names], 0
+    at_once = 1 + limits.UNPACKED_BYTES.most // (1 + stored)
+    for batch in file.iter_batches(at_once, use_threads=False):
+        columns = [_texts(column.to_pylist()) for column in batch.columns]
+        characters += sum(sum(map(len, column)) for column in columns)
+        limits.UNPACKED_TEXT.check(characters, name)
+        rows += map(list, zip(*columns, strict=True))
+    return [(name, rows)]
 
 
 def _texts(values: Iterable[object]) -> list[str]:

@@ -313,6 +313,20 @@ def test_a_workbook_is_refused_by_its_unpacked_size(read, monkeypatch):
         read(packed.getvalue())
 
 
+@pytest.mark.parametrize("kind", ["excel", "parquet"])
+@pytest.mark.parametrize("dtype", [str, "category"])
+def test_a_repeated_text_counts_each_time_against_the_limit(
+    league, tmp_path, monkeypatch, kind, dtype
+):
+    monkeypatch.setattr(limits, "UNPACKED_TEXT", limits.Limit(50_000, "characters"))
+    path, matches = tmp_path / "matches.xlsx", league[KEYS + GOALS]
+    getattr(matches, f"to_{kind}")(path)
+    assert len(read_matches(path).matches) == len(league)
+    getattr(matches.assign(note="x" * 1000).astype({"note": dtype}), f"to_{kind}")(path)
+    with pytest.raises(InputError, match="50,000 characters"):
+        read_matches(path)
+
+
 def test_folders_and_patterns_give_each_file_once(tmp_path):
     folder = tmp_path / "[old]" / "2019"
     folder.mkdir(parents=True)
