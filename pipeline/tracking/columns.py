@@ -167,11 +167,24 @@ def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
     header_line = next(filter(bytes.strip, reversed(lines[: first_row - 1])))
     separator = max(",;\t|", key=lambda mark: header_line.count(mark.encode()))
     batches, rows = [], 0
+    blank_rows: list[int] = []
+
+    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.replace(separator, "").strip() or len(blank_rows) > TABLE_ROWS.most:
+            return "error"
+        blank_rows.append(row.number)
+        return "skip"
+
     try:
         reader = pyarrow.csv.open_csv(
             path,
-            pyarrow.csv.ReadOptions(skip_rows=first_row - 1, autogenerate_column_names=True),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            # Rows are only numbered on one thread.
+            pyarrow.csv.ReadOptions(
+                skip_rows=first_row - 1, autogenerate_column_names=True, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, ignore_empty_lines=False, invalid_row_handler=skip_if_blank
+            ),
             pyarrow.csv.ConvertOptions(
                 include_columns=list(wanted), column_types=dict.fromkeys(wanted, pa.string())
             ),
@@ -185,7 +198,7 @@ def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
             "same number of cells in every row."
         ) from error
     cells = pa.Table.from_batches(batches).to_pandas()
-    cells.index += first_row
+    cells.index = pd.RangeIndex(first_row, first_row + rows + len(blank_rows)).drop(blank_rows)
     return opening.header, cells[cells.pop("filled")]
 
 

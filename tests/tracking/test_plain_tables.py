@@ -96,6 +96,20 @@ def test_a_bad_cell_is_located(analyse, rows, column, value, message):
         analyse(rows)
 
 
+@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize("blank", ["", "  ", "\t", ",,", " ," * 20])
+@pytest.mark.parametrize("place", [1, 3])
+def test_blank_rows_change_nothing_but_row_numbers(analyse, rows, tmp_path, blank, place):
+    lines = rows.to_csv(index=False).splitlines()
+    lines.insert(place, blank)
+    (path := tmp_path / "gappy.csv").write_text("\n".join([*lines, blank]))
+    assert_masses_are_among(analyse(path).tables["player_mass"], rows, 1, 4.5)
+    lines[6] += "left"
+    path.write_text("\n".join(lines))
+    with pytest.raises(InputError, match="row 7: y is"):
+        analyse(path)
+
+
 def test_a_missing_column_is_named(analyse, rows):
     with pytest.raises(InputError, match=r"no column for team.*its header is: period, time"):
         analyse(rows.drop(columns="team"))
