@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag, UnicodeDammit
 
@@ -28,6 +29,9 @@ from pitchcast.pipeline.sources.headers import (
     header_score,
     later_headers,
 )
+
+if TYPE_CHECKING:
+    from pyarrow.parquet import RowGroupMetaData
 
 _Grid = tuple[str, Iterable[list[str]]]
 _FORMATS = "Save it as CSV, TSV, xlsx or Parquet."
@@ -276,17 +280,21 @@ def _parquet(content: bytes, name: str) -> list[_Grid]:
     limits.CELLS.check(about.num_rows * about.num_columns, name)
     groups = list(map(about.row_group, range(about.num_row_groups)))
     limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups), name)
-    # A repeated text is stored once, so each row may be as long as all the stored text.
-    chunks = (group.column(place) for group in groups for place in range(group.num_columns))
-    stored = sum(part.total_uncompressed_size for part in chunks if "BYTE" in part.physical_type)
+    # A repeated text is stored once, so each row may be as long as all the text of its group.
+    longest_row = max(map(_stored_text_bytes, groups), default=0)
+    at_once = 1 + limits.UNPACKED_BYTES.most // (1 + longest_row)
     rows, characters = [file.schema_arrow.names], 0
-    at_once = 1 + limits.UNPACKED_BYTES.most // (1 + stored)
     for batch in file.iter_batches(at_once, use_threads=False):
         columns = [_texts(column.to_pylist()) for column in batch.columns]
         characters += sum(sum(map(len, column)) for column in columns)
         limits.UNPACKED_TEXT.check(characters, name)
         rows += map(list, zip(*columns, strict=True))
     return [(name, rows)]
+
+
+def _stored_text_bytes(group: "RowGroupMetaData") -> int:
+    chunks = map(group.column, range(group.num_columns))
+    return sum(chunk.total_uncompressed_size for chunk in chunks if "BYTE" in chunk.physical_type)
 
 
 def _texts(values: Iterable[object]) -> list[str]:
