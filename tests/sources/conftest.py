@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pitchcast.pipeline.cli import main
+from pitchcast.pipeline.sources import read_matches
 from support.leagues import generate_league
 from support.sites import Sites
 
@@ -31,6 +32,16 @@ def pitchcast(capsys):
         return Outcome(ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_matches(path, **options)
+
+    return read
 
 
 @pytest.fixture(scope="session")
