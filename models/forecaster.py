@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-PROBABILITIES = ["p_home", "p_draw", "p_away"]
+from pitchcast.models.outcomes import PROBABILITIES
 
 
 class Forecaster(BaseEstimator):
@@ -24,6 +24,13 @@ class Forecaster(BaseEstimator):
     def fit(self, matches: pd.DataFrame) -> Self:
         """Learn from `matches`, forgetting anything learned before."""
         raise NotImplementedError
+
+    def refit(self, matches: pd.DataFrame) -> Self:
+        """The same as `fit`, for `matches` that add later days to those last fitted on.
+
+        A subclass may save time by going on from what it has learned.
+        """
+        return self.fit(matches)
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
         """`p_home`, `p_draw` and `p_away` on the index of `fixtures`.

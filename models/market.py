@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pitchcast.models.forecaster import PROBABILITIES, Forecaster
+from pitchcast.models.forecaster import Forecaster
+from pitchcast.models.outcomes import PROBABILITIES
 
 MarginMethod = Literal["proportional", "power", "shin"]
 

@@ -21,16 +21,16 @@ from pitchcast.pipeline.config.loading import (
     load_config,
 )
 from pitchcast.pipeline.errors import InputError, NothingToForecastError, SettingError
+from pitchcast.pipeline.execution.cache import Cache, library_versions
+from pitchcast.pipeline.execution.csv_text import to_csv
+from pitchcast.pipeline.execution.output import FORMAT_VERSION, OutputFolder
+from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.matches.hindsight import as_known_on
 from pitchcast.pipeline.matches.leagues import neighbours
 from pitchcast.pipeline.report.content import Section
-from pitchcast.pipeline.report.csv_text import to_csv
 from pitchcast.pipeline.report.leagues import gather_leagues, tables_in, with_league
-from pitchcast.pipeline.running.cache import Cache, digest, library_versions
-from pitchcast.pipeline.running.context import Run
-from pitchcast.pipeline.running.output import FORMAT_VERSION, OutputFolder
-from pitchcast.pipeline.running.stages import FIRST, LAST, check_chain, run_stages
-from pitchcast.pipeline.running.workers import Workers
+from pitchcast.pipeline.stages.chain import FIRST, LAST, check_chain, run_stages
+from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.training.stack import Stack
@@ -81,6 +81,8 @@ def run(
         folder.check(["run.json", "report.html"])
         products: dict[str, Any] = {"matches": read_matches(whole)} if "matches" in stages else {}
         stacks = _run_leagues(whole, products.get("matches"))
+        if "forecast" in whole.exports:
+            products["forecast"] = whole.exports["forecast"]
         run_stages(whole, [name for name in LAST if name in stages], products)
     tables = tables_in(whole.sections)
     record = _record(whole)
@@ -121,8 +123,8 @@ def read_matches(run: Run) -> pd.DataFrame:
     """The match table of all the run's leagues, as it was known on the run's date."""
     products: dict[str, Any] = {}
     run_stages(run, FIRST, products)
-    run.facts["data_hash"] = digest(products["matches"])
-    return as_known_on(products["matches"], run.today) if run.backdated else products["matches"]
+    table = products["matches"].table
+    return as_known_on(table, run.today) if run.backdated else table
 
 
 def country_of(matches: pd.DataFrame, league: str) -> pd.DataFrame:

@@ -20,8 +20,8 @@ from scipy.optimize import least_squares
 from pitchcast.models.dynamic import DynamicStrength
 from pitchcast.models.dynamic.evidence import Signal
 from pitchcast.models.dynamic.tuning import TUNINGS, Tuning
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.season import simulate
 from pitchcast.pipeline.evaluation.scores import Estimate
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS, ODDS, is_played

@@ -13,7 +13,8 @@ from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, matc
 from pitchcast.models.dynamic.outlook import FIXTURE, Outlook
 from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
 from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
-from pitchcast.models.forecaster import PROBABILITIES, Forecaster
+from pitchcast.models.forecaster import Forecaster
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.threads import one_thread
 
 _RECENT_MATCHES = 200

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.goals.grid import ScoreGrid
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.paired.history import GOALS, History, refuse
 from pitchcast.models.paired.likelihood import Design
 from pitchcast.models.paired.strength_model import Days, Shrinkage, StrengthModel, Term

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.paired.likelihood import Design
 from pitchcast.models.paired.newton import Expansion
 from pitchcast.models.paired.strength_model import Days, Shrinkage, StrengthModel, Term

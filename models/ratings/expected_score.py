@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 
 USUAL_EVEN_DRAW = 0.28
 """How often two evenly matched sides draw."""

@@ -129,9 +129,9 @@ def _configure(name: str | None, overrides: list[str] | None, options: dict) -> 
 
 
 def _show(reading: "Reading", *, csv: bool) -> None:
+    from pitchcast.pipeline.execution.csv_text import to_csv
     from pitchcast.pipeline.matches.summary import describe_note, overview
     from pitchcast.pipeline.report.content import Table
-    from pitchcast.pipeline.report.csv_text import to_csv
 
     table, notes = reading
     if csv:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from pitchcast.pipeline.running import progress
+from pitchcast.pipeline.execution import progress
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.report.content import Table

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, StrictInt, StringConstraints
 
 from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
 from pitchcast.pipeline.config.learning import (
     Count,
     FeatureSettings,
@@ -15,11 +16,10 @@ from pitchcast.pipeline.config.learning import (
     SplitSettings,
     TuningSettings,
 )
-from pitchcast.pipeline.forecasting.settings import ForecastSettings, SeasonSettings
+from pitchcast.pipeline.config.sources import MatchesSettings
+from pitchcast.pipeline.config.studies import GoalsSettings, StrengthsSettings
+from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings, TrackingSettings
 from pitchcast.pipeline.matches.leagues import league_code
-from pitchcast.pipeline.sources.settings import MatchesSettings
-from pitchcast.pipeline.studies.settings import GoalsSettings, StrengthsSettings
-from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSettings, TrackingSettings
 
 Information = Literal["results", "stats", "past_odds", "odds"]
 Device = Literal["auto", "cpu", "gpu"]

@@ -10,7 +10,7 @@ from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, ORANGE, new_figure
 from pitchcast.pipeline.report.paper import ACCURACY_ALONE, ACCURACY_AS_META, TEST_ACCURACY, Paper
 from pitchcast.pipeline.report.preparation import span
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.splits import Split
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.schema import GOALS, KEYS, ODDS, TOTALS_ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.runner import country_of, parse_day, prepare, read_matches, started
-from pitchcast.pipeline.running.context import Run
-from pitchcast.pipeline.running.stages import run_stages
+from pitchcast.pipeline.stages.chain import run_stages
+from pitchcast.pipeline.stages.context import Run
 
 # Far above rounding, and far below anything that a leak would move.
 _TOLERANCE = 1e-7

@@ -6,7 +6,7 @@ from pitchcast.models.baselines import BASELINES
 from pitchcast.pipeline.evaluation.scoreboard import Scoreboard
 from pitchcast.pipeline.evaluation.scores import Estimate
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 PAIRED = "Low and high bound a 95% interval over matches, each averaged over seeds."
 SIGNED = dict.fromkeys(["gap", "difference", "gain", "low", "high"], "+z.4f")

@@ -11,7 +11,7 @@ from pitchcast.pipeline.evaluation.scoreboard import Scoreboard
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import GREY, OUTCOME_COLOURS, new_figure
 from pitchcast.pipeline.report.paper import DISAGREEMENTS, Paper
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing

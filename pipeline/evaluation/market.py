@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.baselines import BASELINES
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
 from pitchcast.pipeline.config.base import SeasonSpan
 from pitchcast.pipeline.evaluation.comparisons import PAIRED, SIGNED
 from pitchcast.pipeline.evaluation.scoreboard import Scoreboard
-from pitchcast.pipeline.evaluation.scores import OUTCOMES, Estimate
+from pitchcast.pipeline.evaluation.scores import Estimate
 from pitchcast.pipeline.matches.schema import ODDS
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, new_figure
 from pitchcast.pipeline.report.preparation import span
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.baselines import BASELINES
-from pitchcast.models.forecaster import PROBABILITIES
-from pitchcast.pipeline.evaluation.scores import OUTCOMES, Estimate, match_scores
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
+from pitchcast.pipeline.evaluation.scores import Estimate, match_scores
 
 SCORES = ["accuracy", "rps", "log_loss", "brier"]
 _LABELS = {letter: label for label, letter in OUTCOMES.items()}

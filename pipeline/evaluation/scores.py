@@ -10,27 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-OUTCOMES = {2: "H", 1: "D", 0: "A"}
+from pitchcast.models.outcomes import one_hot
+
 _SMALLEST_PROBABILITY = 1e-15
-
-
-def likeliest(probabilities: np.ndarray) -> np.ndarray:
-    """The label of the largest probability, or NaN where there is no forecast."""
-    # Ties go to the lowest label, as in scikit-learn.
-    labels = probabilities[:, ::-1].argmax(axis=1)
-    return np.where(np.isnan(probabilities).any(axis=1), np.nan, labels)
-
-
-def certainty(labels: ArrayLike) -> np.ndarray:
-    """Probabilities of 1 for each label."""
-    return np.equal.outer(labels, list(OUTCOMES)).astype(float)
 
 
 def match_scores(
     probabilities: np.ndarray, labels: np.ndarray, truth: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Each match's accuracy (0 or 1), ranked probability score, log loss and Brier score."""
-    happened = certainty(truth)
+    happened = one_hot(truth)
     errors = probabilities - happened
     given = (probabilities * happened).sum(axis=1)
     return {

@@ -11,7 +11,7 @@ from pitchcast.pipeline.evaluation.scoreboard import Scoreboard
 from pitchcast.pipeline.evaluation.yardsticks import yardstick_predictions
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.report.paper import Paper
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.splits import Split
 from pitchcast.pipeline.training.stacking import Stacked
 

@@ -11,20 +11,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES, likeliest
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import SettingError
-from pitchcast.pipeline.evaluation.scores import OUTCOMES, likeliest
+from pitchcast.pipeline.execution.csv_text import to_csv, unescape
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS
 from pitchcast.pipeline.matches.summary import describe_note
-from pitchcast.pipeline.report.csv_text import to_csv, unescape
-from pitchcast.pipeline.running.context import Run
 from pitchcast.pipeline.sources.assembly import assemble
 from pitchcast.pipeline.sources.files import file_documents
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.tabular import read_table
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.splits import Split
 
 logger = logging.getLogger(__name__)

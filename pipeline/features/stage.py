@@ -11,7 +11,7 @@ from pitchcast.pipeline.features.history import feature_columns, pre_match_featu
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.matches.hindsight import as_fixtures, usable_history
 from pitchcast.pipeline.matches.schema import KEYS, STATISTICS
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 UNPLAYED = -1
 

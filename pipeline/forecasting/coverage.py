@@ -10,7 +10,7 @@ from pitchcast.pipeline.forecasting.season import play_out, points_of, strength_
 from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.learner import Learner
 from pitchcast.pipeline.training.splits import Split
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.forecasting.markets import member_views, priced
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.matches.schema import is_played
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import OUTCOME_COLOURS, new_figure
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.stacking import Stacked
 
 if TYPE_CHECKING:

@@ -10,15 +10,15 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
+from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.evaluation.scores import likeliest, match_scores
+from pitchcast.pipeline.evaluation.scores import match_scores
+from pitchcast.pipeline.execution.cache import digest
+from pitchcast.pipeline.execution.storage import data_folder, write_whole
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS, is_played
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.cache import digest
-from pitchcast.pipeline.running.context import Run
-from pitchcast.pipeline.running.storage import data_folder, write_whole
+from pitchcast.pipeline.stages.context import Run
 
 FORMAT_VERSION = 1
 _FIELDS = ["format", "made_at", "config_hash", *KEYS, *PROBABILITIES]

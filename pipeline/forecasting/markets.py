@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.goals.grid import ScoreGrid
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES
 
 _LINES = (1.5, 2.5, 3.5)

@@ -11,16 +11,16 @@ import pandas as pd
 
 from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.csv_text import to_csv
+from pitchcast.pipeline.execution.output import OutputFolder
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.schema import ODDS, is_played
 from pitchcast.pipeline.report.content import Table
-from pitchcast.pipeline.report.csv_text import to_csv
 from pitchcast.pipeline.runner import country_of, parse_day, prepare, read_matches, started
-from pitchcast.pipeline.running.context import Run
-from pitchcast.pipeline.running.output import OutputFolder
-from pitchcast.pipeline.running.stages import run_stages
+from pitchcast.pipeline.stages.chain import run_stages
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.catalogue import BUILT_INS
 
 _FITTING = ("features", "split", "tune", "stack")

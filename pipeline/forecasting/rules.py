@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
-from pitchcast.pipeline.forecasting.settings import SeasonSettings, TieBreak
+from pitchcast.pipeline.config.forecasting import SeasonSettings, TieBreak
 
 _HEAD_TO_HEAD: tuple[TieBreak, ...] = ("head_to_head", "goal_difference", "goals_for")
 

@@ -14,7 +14,7 @@ from pitchcast.pipeline.forecasting.rules import rules_of
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.guests import guests_in, without_guests
 from pitchcast.pipeline.matches.schema import is_played
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 logger = logging.getLogger(__name__)
 

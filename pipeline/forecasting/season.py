@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.season import SeasonOdds, simulate
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.features.stage import Features
@@ -19,7 +19,7 @@ from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES, is_played
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import new_figure
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.catalogue import build
 from pitchcast.pipeline.training.learner import Learner
 

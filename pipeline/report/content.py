@@ -1,10 +1,26 @@
-"""What a stage can put into the report. All text here is plain; the writers escape it."""
+"""What a report is made of. All text here is plain; the writers escape it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
+from typing import Any
 
 import pandas as pd
+
+from pitchcast.pipeline.config.schema import Config
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """What is being reported on."""
+
+    config: Config
+    league: str
+    today: date
+    """The `--as-of` date, or the real one."""
+    backdated: bool = False
+    """Whether `--as-of` set the date."""
 
 
 @dataclass(frozen=True)
@@ -55,3 +71,14 @@ class Section:
     headline: str = ""
     league: str = ""
     """Set by the runner, in a run over several leagues."""
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a stage's product adds to a run's output."""
+
+    sections: Sequence[Section] = ()
+    exports: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Top-level CSV files, by name without the suffix."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Entries for `run.json`."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 
 def with_league(frame: pd.DataFrame, league: str) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.report.content import Figure, Table
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.training.splits import Split

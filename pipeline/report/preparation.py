@@ -7,7 +7,7 @@ import pandas as pd
 from pitchcast.pipeline.features.history import describe_features
 from pitchcast.pipeline.report.content import Section, Table
 from pitchcast.pipeline.report.paper import MATCHES, Paper
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.training.splits import Split

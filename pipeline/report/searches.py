@@ -10,7 +10,7 @@ import pandas as pd
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, ORANGE, new_figure
 from pitchcast.pipeline.report.paper import BASE_SETTINGS, META_SETTINGS, MLP_BY_BATCH, Paper
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.search import Tuned
 from pitchcast.pipeline.training.splits import Split
 

@@ -9,7 +9,7 @@ from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, GREEN, GREY, ORANGE, new_figure
 from pitchcast.pipeline.report.paper import Paper
 from pitchcast.pipeline.report.preparation import span
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.merging import Merged
 from pitchcast.pipeline.training.splits import Split
 

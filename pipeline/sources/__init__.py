@@ -8,9 +8,9 @@ from datetime import date
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
+from pitchcast.pipeline.config.sources import DateOrder, MatchesSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, league_code
-from pitchcast.pipeline.sources.settings import DateOrder, MatchesSettings
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.sources.assembly import Reading

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.progress import progress
 from pitchcast.pipeline.matches import schema
 from pitchcast.pipeline.matches.findings import Findings, Note
 from pitchcast.pipeline.matches.joining import join_rows
@@ -18,13 +20,11 @@ from pitchcast.pipeline.matches.leagues import pyramid
 from pitchcast.pipeline.matches.seasons import assign_seasons
 from pitchcast.pipeline.matches.spellings import check_schedule, respell
 from pitchcast.pipeline.matches.statistics import blank_impossible, pair, statistics_in
-from pitchcast.pipeline.running.progress import progress
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Layout
 from pitchcast.pipeline.sources.reader import Sheet, read_sheets
-from pitchcast.pipeline.sources.settings import MatchesSettings
 
 _QUOTES = (
     schema.ODDS,

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+import pandas as pd
+
 from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError, UnreachableError
 from pitchcast.pipeline.matches.findings import Findings, Note
 from pitchcast.pipeline.matches.leagues import pyramid
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import EMBEDDED_LEAGUE, embedded_document, file_documents
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites import store
 from pitchcast.pipeline.sources.sites.download import Entry, OldApiError
 from pitchcast.pipeline.sources.sites.fetching import WAYS_FORWARD, update_store
@@ -24,6 +26,17 @@ class Collection:
     origin: str
     """A phrase such as `3 files` or `the store`."""
     notes: list[Note] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class MatchData:
+    """The match table of a run, and where it came from."""
+
+    table: pd.DataFrame
+    notes: list[Note]
+    origin: str
+    leagues: list[str]
+    """The leagues that the config asks for, as the table's `league` column spells them."""
 
 
 def collect(

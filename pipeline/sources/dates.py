@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from dateutil import parser
 
-from pitchcast.pipeline.sources.settings import DateOrder
+from pitchcast.pipeline.config.sources import DateOrder
 
 _TIME = r"\d{1,2}(?:[:.h]\d\d| ?[AaPp][Mm])"
 _WEEKDAY = r"\(?[^\W\d]+[.,)]?"

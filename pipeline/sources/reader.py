@@ -11,12 +11,13 @@ from itertools import compress
 
 import numpy as np
 
+from pitchcast.pipeline.config.sources import DateOrder, MatchesSettings
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.csv_text import unescape
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.matches.findings import Findings, quoted
 from pitchcast.pipeline.matches.leagues import LEAGUES, league_code, pyramid
 from pitchcast.pipeline.matches.schema import GOALS
-from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
 from pitchcast.pipeline.sources.document import Document
@@ -25,7 +26,6 @@ from pitchcast.pipeline.sources.layouts import Columns, Layout, find_columns, is
 from pitchcast.pipeline.sources.measurements import read_measurements
 from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
-from pitchcast.pipeline.sources.settings import DateOrder, MatchesSettings
 from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, split_at_headers
 
 _UNDECIDED = frozenset(["tbc", "tbd", "tba", "to be announced", "to be confirmed"])

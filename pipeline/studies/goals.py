@@ -15,7 +15,7 @@ from pitchcast.pipeline.studies.figures import draw_dispersion, draw_histograms
 from pitchcast.pipeline.studies.selection import in_seasons, league_results, season_range
 
 if TYPE_CHECKING:
-    from pitchcast.pipeline.running.context import Run
+    from pitchcast.pipeline.stages.context import Run
 
 Samples = dict[str, np.ndarray]
 """A club's goals in each match, `for` and `against`."""

@@ -13,17 +13,17 @@ from scipy.special import softmax
 
 from pitchcast.models.ratings import Davidson, strengths_from_totals
 from pitchcast.models.ratings.expected_score import scores
+from pitchcast.pipeline.config.studies import StrengthsSettings
 from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.matches.clubs import find_club
 from pitchcast.pipeline.matches.guests import guests_in, without_guests
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.studies.figures import draw_strengths
 from pitchcast.pipeline.studies.selection import in_seasons, league_results, season_range
-from pitchcast.pipeline.studies.settings import StrengthsSettings
 from pitchcast.pipeline.studies.totals import read_totals, totals_from_settings
 
 if TYPE_CHECKING:
-    from pitchcast.pipeline.running.context import Run
+    from pitchcast.pipeline.stages.context import Run
 
 logger = logging.getLogger(__name__)
 

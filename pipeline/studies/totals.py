@@ -11,14 +11,14 @@ import pandas as pd
 from matplotlib.colors import is_color_like
 
 from pitchcast.pipeline.config.base import start_year
+from pitchcast.pipeline.config.studies import TeamTotals
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.csv_text import unescape
 from pitchcast.pipeline.matches.clubs import name_key, tidy_name
 from pitchcast.pipeline.matches.seasons import season_name
-from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.numbers import parse_number
 from pitchcast.pipeline.sources.tabular import TextTable, read_table
-from pitchcast.pipeline.studies.settings import TeamTotals
 
 _HEADINGS = {
     "team": "team teams teamname club clubs name チーム チーム名 球団 球団名",

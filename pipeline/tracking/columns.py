@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.csv_text import unescape
 from pitchcast.pipeline.matches.clubs import tidy_name
-from pitchcast.pipeline.report.csv_text import unescape
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.limits import NAME_LENGTH, Limit
 from pitchcast.pipeline.sources.numbers import BLANKS, parse_number, thousands_mark

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pitchcast.pipeline.config.tracking import RegressionSettings
 from pitchcast.pipeline.tracking.preparation import Tracking
 from pitchcast.pipeline.tracking.recording import POSITIONS, Pitch, period_slices
-from pitchcast.pipeline.tracking.settings import RegressionSettings
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.tracking.columns import Columns, read_columns
 from pitchcast.pipeline.tracking.lineups import periods_from_ends
 from pitchcast.pipeline.tracking.recording import Pitch, Recording, known, untracked
-from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 _METRES = {"m": 1, "cm": 0.01, "yd": 0.9144, "ft": 0.3048}
 _WHOLE_PITCH = {"fraction": 1, "percent": 100}

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from pitchcast.pipeline.config.tracking import RegressionSettings
 from pitchcast.pipeline.report.drawing import BLUE, GREEN, GREY, ORANGE, new_figure
 from pitchcast.pipeline.tracking.covariates import zones
 from pitchcast.pipeline.tracking.recording import Pitch
-from pitchcast.pipeline.tracking.settings import RegressionSettings
 
 _COLOURS = (BLUE, ORANGE, GREEN, GREY)
 _OPACITY = {"yes": 0.7, "partly": 0.35, "no": 0.12}

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from kloppy import domain
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.tracking.providers import FORMATS, takes_many
 from pitchcast.pipeline.tracking.recording import Pitch, Recording, untracked
-from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 # The first word found in a position's name decides, so wing-backs defend and wingers are midfield.
 _POSITION_WORDS = {

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.sources.limits import Limit
@@ -14,7 +15,6 @@ from pitchcast.pipeline.tracking.kloppy_reader import read_provider
 from pitchcast.pipeline.tracking.preparation import Tracking, prepare
 from pitchcast.pipeline.tracking.providers import FORMATS, files_in, find_files
 from pitchcast.pipeline.tracking.recording import Recording
-from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 FILE_BYTES = Limit(4_000_000_000, "bytes in a tracking file", "Give one match.")
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.mass import main_effects
+from pitchcast.pipeline.config.tracking import MassSettings
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.tracking.preparation import Tracking
 from pitchcast.pipeline.tracking.recording import POSITIONS, known
-from pitchcast.pipeline.tracking.settings import MassSettings
 
 _SHOWN_BY_DEFAULT = 6
 

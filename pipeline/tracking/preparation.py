@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.tracking import checks, lineups
 from pitchcast.pipeline.tracking.events import ball_from_events, place_events
 from pitchcast.pipeline.tracking.gaps import fill_gaps
 from pitchcast.pipeline.tracking.recording import Recording, known, period_slices
-from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 
 @dataclass(frozen=True)

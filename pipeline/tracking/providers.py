@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kloppy.io import open_as_file
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.tracking.settings import TrackingSettings
 
 MAX_FILES = 1000
 _OPENING_BYTES = 100_000

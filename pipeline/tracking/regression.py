@@ -7,10 +7,10 @@ import pandas as pd
 
 from pitchcast.models.mass import HierarchicalRegression
 from pitchcast.models.mass.diagnostics import residual_autocorrelation, summarise
+from pitchcast.pipeline.config.tracking import RegressionSettings
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.running.progress import progress
+from pitchcast.pipeline.execution.progress import progress
 from pitchcast.pipeline.tracking.covariates import Design, information
-from pitchcast.pipeline.tracking.settings import RegressionSettings
 
 MAX_STORED_NUMBERS = 100_000_000
 _DRAWS_FOR_FIGURES = 500

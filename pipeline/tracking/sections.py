@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.mass.diagnostics import RHAT_LIMIT
+from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.tracking import figures
 from pitchcast.pipeline.tracking.covariates import Design
@@ -14,7 +15,6 @@ from pitchcast.pipeline.tracking.masses import Masses, by_frame, by_position
 from pitchcast.pipeline.tracking.preparation import Tracking
 from pitchcast.pipeline.tracking.recording import POSITIONS, Pitch, Recording
 from pitchcast.pipeline.tracking.regression import Posterior
-from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSettings
 
 _MEANING = (
     "Mass is the gravity-model measure after Tsuchida & Yadohisa (2017). It is high when opponents "

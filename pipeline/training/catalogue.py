@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from pitchcast.pipeline.training.device import quiet_tensorflow
+from pitchcast.pipeline.execution.device import quiet_tensorflow
 from pitchcast.pipeline.training.learner import Learner
 
 _TRAINING_SETTINGS = ("window", "epochs", "batch_size", "learning_rate", "random_state")

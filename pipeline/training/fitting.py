@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.calibration import Calibrated
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.models.paired.walking import UnknownClubWarning
 from pitchcast.models.threads import one_thread
-from pitchcast.pipeline.evaluation.scores import likeliest, merit
+from pitchcast.pipeline.evaluation.scores import merit
+from pitchcast.pipeline.execution.device import on_device
 from pitchcast.pipeline.training.catalogue import build
-from pitchcast.pipeline.training.device import on_device
 from pitchcast.pipeline.training.learner import Learner
 from pitchcast.pipeline.training.problems import Problem, Sample, Walk
 

@@ -17,9 +17,9 @@ from pitchcast.models.networks import Network
 from pitchcast.pipeline.config.learning import MAX_GRID, LearnerSettings, Steps
 from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.errors import SettingError, suggestion
+from pitchcast.pipeline.execution.device import choose_device
 from pitchcast.pipeline.training import catalogue
 from pitchcast.pipeline.training.catalogue import BUILT_INS
-from pitchcast.pipeline.training.device import choose_device
 from pitchcast.pipeline.training.learner import Learner, Lineup
 
 _TAKEN_NAMES = {"ensemble", "market", *BASELINES}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pitchcast.pipeline.evaluation.scores import likeliest
+from pitchcast.models.outcomes import likeliest
 from pitchcast.pipeline.training.fitting import Answer
 
 Panel = tuple[str, ...]

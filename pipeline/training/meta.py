@@ -9,7 +9,7 @@ import numpy as np
 
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.scores import merit
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.fitting import Answer, answer
 from pitchcast.pipeline.training.learner import Learner
 from pitchcast.pipeline.training.merging import Merged, Panel, scattered

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
+from pitchcast.pipeline.execution.cache import digest
 from pitchcast.pipeline.features.stage import UNPLAYED
-from pitchcast.pipeline.running.cache import digest
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline

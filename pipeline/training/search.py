@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.config.learning import TuningSettings
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.catalogue import build
 from pitchcast.pipeline.training.fitting import Trial, trial
 from pitchcast.pipeline.training.learner import Learner

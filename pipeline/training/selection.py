@@ -7,7 +7,7 @@ import pandas as pd
 from pitchcast.pipeline.errors import SettingError, suggestion
 from pitchcast.pipeline.features.history import describe_features
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.fitting import trial
 from pitchcast.pipeline.training.splits import Split
 from pitchcast.pipeline.training.tuning import validation_fold

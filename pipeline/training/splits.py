@@ -16,7 +16,7 @@ from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.features.stage import UNPLAYED, Features
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.preparation import preparation_section
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.problems import FEWEST_ROWS, Problem, Sample, Walk
 
 SPLITS = ("train", "validation", "test")

@@ -12,18 +12,17 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
 from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.evaluation.scores import OUTCOMES
+from pitchcast.pipeline.execution.cache import library_versions
+from pitchcast.pipeline.execution.storage import write_whole
 from pitchcast.pipeline.features.history import feature_columns, pre_match_features
 from pitchcast.pipeline.features.stage import UNPLAYED, Features
 from pitchcast.pipeline.forecasting.typed_fixtures import checked_fixtures
 from pitchcast.pipeline.matches.hindsight import as_fixtures
 from pitchcast.pipeline.matches.schema import KEYS
-from pitchcast.pipeline.running.cache import library_versions
-from pitchcast.pipeline.running.context import Run
-from pitchcast.pipeline.running.storage import write_whole
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.fitting import Answer, answer, answer_again
 from pitchcast.pipeline.training.learner import Learner
 from pitchcast.pipeline.training.merging import Merged, Panel, scattered

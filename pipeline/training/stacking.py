@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.baselines import BASELINES
-from pitchcast.models.forecaster import PROBABILITIES
-from pitchcast.pipeline.evaluation.scores import OUTCOMES, certainty
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES, one_hot
 from pitchcast.pipeline.matches.hindsight import information_reached
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.searches import search_section
 from pitchcast.pipeline.report.structure import stack_section
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.fitting import Answer, answer
 from pitchcast.pipeline.training.learner import Learner
 from pitchcast.pipeline.training.merging import Merged, scattered
@@ -128,7 +127,7 @@ def _baseline_answers(run: Run, split: Split) -> Answers:
     answers: Answers = {}
     for name in run.config.baselines:
         labels = BASELINES[name](split.rows[scored])
-        picks = scattered([(scored, Answer(certainty(labels), labels))], len(scored))
+        picks = scattered([(scored, Answer(one_hot(labels), labels))], len(scored))
         answers |= {(name, seed): picks for seed in run.config.all_seeds}
     return answers
 

@@ -2,7 +2,7 @@
 
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.report.searches import search_section
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.training.problems import FEWEST_ROWS
 from pitchcast.pipeline.training.search import Tuned, search
 from pitchcast.pipeline.training.splits import Fold, Split

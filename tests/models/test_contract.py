@@ -8,7 +8,8 @@ import pytest
 from sklearn.base import clone
 
 from pitchcast.models.calibration import Calibrated
-from pitchcast.models.forecaster import PROBABILITIES, Forecaster
+from pitchcast.models.forecaster import Forecaster
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.evaluation.audit import altered_from
 from pitchcast.pipeline.matches.hindsight import as_fixtures
 from pitchcast.pipeline.training.catalogue import BUILT_INS, build

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from pitchcast.models.dynamic import DynamicStrength
-from pitchcast.models.forecaster import PROBABILITIES
 from pitchcast.models.market import implied_probabilities
+from pitchcast.models.outcomes import PROBABILITIES
 from support.leagues import generate_league, rounds
 
 KEYS = ["league", "season", "date", "home_team", "away_team"]

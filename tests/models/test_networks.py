@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pitchcast.models.networks import CNN, LSTM, MLP, CustomNetwork
-from pitchcast.pipeline.training.device import on_device
+from pitchcast.pipeline.execution.device import on_device
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pitchcast.pipeline.errors import UnreachableError
-from pitchcast.pipeline.running.progress import Advance
+from pitchcast.pipeline.execution.progress import Advance
 from pitchcast.pipeline.sources.layouts import Layout
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from contextlib import closing
 from datetime import UTC, datetime
 from itertools import repeat
 
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import UnreachableError
+from pitchcast.pipeline.execution.progress import Advance, progress
 from pitchcast.pipeline.matches.findings import Findings
-from pitchcast.pipeline.running.progress import Advance, progress
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites import store
 from pitchcast.pipeline.sources.sites.download import BadResponseError, Entry, OldApiError
 from pitchcast.pipeline.sources.sites.planning import Need

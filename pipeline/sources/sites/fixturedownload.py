@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import canonical_club, name_key
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites.download import FIXTUREDOWNLOAD, Download, Entry
 from pitchcast.pipeline.sources.sites.tables import table_download
 

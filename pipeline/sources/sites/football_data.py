@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.matches.leagues import LEAGUES
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites.download import FOOTBALL_DATA, Download, Entry
 from pitchcast.pipeline.sources.sites.tables import table_download
 

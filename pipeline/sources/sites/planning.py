@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from pitchcast.pipeline.config.base import SeasonSpan
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.matches.leagues import LEAGUES, neighbours
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites import fixturedownload, football_data, premierleague
 from pitchcast.pipeline.sources.sites.download import Download
 

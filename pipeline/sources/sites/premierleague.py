@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import UnreachableError
+from pitchcast.pipeline.execution.progress import Advance
 from pitchcast.pipeline.matches.schema import GOALS, STATISTICS
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.matches.statistics import pair
-from pitchcast.pipeline.running.progress import Advance
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites import premierleague_responses as responses
 from pitchcast.pipeline.sources.sites import store
 from pitchcast.pipeline.sources.sites.download import (

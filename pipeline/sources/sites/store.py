@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pitchcast.pipeline.errors import PitchcastError
+from pitchcast.pipeline.execution.storage import data_folder, write_whole
 from pitchcast.pipeline.matches.seasons import season_name
-from pitchcast.pipeline.running.storage import data_folder, write_whole
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import SUFFIXES
 from pitchcast.pipeline.sources.sites.download import SITES, Entry

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.progress import Advance
 from pitchcast.pipeline.matches.findings import Findings, quoted
-from pitchcast.pipeline.running.progress import Advance
 from pitchcast.pipeline.sources.reader import read_sheets
-from pitchcast.pipeline.sources.settings import MatchesSettings
 from pitchcast.pipeline.sources.sites.download import BadResponseError, Download, Entry
 from pitchcast.pipeline.sources.sites.store import as_document
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, run
 from support.leagues import generate_league
 

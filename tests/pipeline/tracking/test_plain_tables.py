@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from tracking.invented import assert_masses_are_among, positions_table
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.tracking import columns, recording
+from support.tracking import assert_masses_are_among, positions_table
 
 
 @pytest.fixture

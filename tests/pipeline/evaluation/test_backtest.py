@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, run
 from pitchcast.pipeline.matches.schema import GOALS, KEYS
 from support import users_models

@@ -1,7 +1,7 @@
 import pytest
-from tracking.invented import positions_table
 
 from pitchcast.pipeline import run
+from support.tracking import positions_table
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from pitchcast import models, pipeline
-from pitchcast.pipeline.running.storage import cache_folder, write_whole
+from pitchcast.pipeline.execution.storage import cache_folder, write_whole
 
 T = TypeVar("T")
 

@@ -5,17 +5,17 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from tracking.invented import during
 
 from pitchcast.pipeline import run
+from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings, TrackingSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.report.content import Figure, Table
 from pitchcast.pipeline.tracking.covariates import build_design, information
 from pitchcast.pipeline.tracking.loading import load, locate
 from pitchcast.pipeline.tracking.masses import measure
-from pitchcast.pipeline.tracking.settings import MassSettings, RegressionSettings, TrackingSettings
 from support.leagues import generate_league
+from support.tracking import during
 
 FIT = ("tracking", "mass", "regression")
 

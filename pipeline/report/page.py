@@ -7,7 +7,7 @@ from pathlib import Path
 from pitchcast.pipeline.report.cells import cells
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import render_png
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 
 _MOST_ROWS = 1000
 """A longer table is whole only in its CSV file."""

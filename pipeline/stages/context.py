@@ -1,15 +1,16 @@
 """What a stage is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from pitchcast.pipeline.config.schema import Config
-from pitchcast.pipeline.report.content import Section
-from pitchcast.pipeline.running.cache import Cache
-from pitchcast.pipeline.running.workers import Workers
+from pitchcast.pipeline.execution.cache import Cache
+from pitchcast.pipeline.execution.workers import Workers
+from pitchcast.pipeline.report.content import Content, Section
 from pitchcast.pipeline.training.learner import Lineup
 
 
@@ -38,3 +39,19 @@ class Run:
     """Entries for `run.json`."""
     seconds: dict[str, float] = field(default_factory=dict)
     """The time that each stage took."""
+
+
+Stage = TypeVar("Stage", bound=Callable[..., Any])
+
+
+def described_by(describe: Callable[..., Content]) -> Callable[[Stage], Stage]:
+    """Name the function that turns a stage's product into report content, once all have run.
+
+    It is called as `describe(info, product)`, and also gets any other product that it names.
+    """
+
+    def attach(stage: Stage) -> Stage:
+        vars(stage)["describe"] = describe
+        return stage
+
+    return attach

@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 
 from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.errors import InputError, PitchcastError, UnreachableError
-from pitchcast.pipeline.running.cache import MISSING, Cache
-from pitchcast.pipeline.running.progress import progress
+from pitchcast.pipeline.execution.cache import MISSING, Cache
+from pitchcast.pipeline.execution.progress import progress
 
 T = TypeVar("T")
 

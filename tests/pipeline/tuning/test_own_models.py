@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, Stack, run
 from support import users_models
 from support.runs import of_model, write_config
@@ -136,7 +136,7 @@ def test_an_estimator_can_be_a_setting_from_python(folder, league_csv, monkeypat
 
 
 def test_asking_for_an_absent_gpu_is_an_error(command, tmp_path, league_csv):
-    from pitchcast.pipeline.training.device import choose_device
+    from pitchcast.pipeline.execution.device import choose_device
 
     if choose_device("auto") == "gpu":
         pytest.skip("there is a GPU")

@@ -84,7 +84,7 @@ def test_the_papers_seasons_get_its_numbered_tables_and_figures(tmp_path):
 
 
 def test_the_quickstart_script_is_quiet_and_writes_what_is_promised(tmp_path):
-    script = Path(__file__).parents[1] / "scripts" / "run.py"
+    script = Path(__file__).parents[2] / "scripts" / "run.py"
     done = subprocess.run(
         [sys.executable, script, "quickstart", "--set", "seeds=1"],
         cwd=tmp_path,

@@ -3,12 +3,12 @@ from pathlib import Path
 import kloppy
 import numpy as np
 import pytest
-from tracking.invented import MATCH
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.tracking.kloppy_reader import read_provider
 from pitchcast.pipeline.tracking.loading import load, locate
-from pitchcast.pipeline.tracking.settings import TrackingSettings
+from support.tracking import MATCH
 
 KLOPPY_SAMPLES = Path(kloppy.__file__).parent / "tests" / "files"
 POINTS = MATCH.positions[:10].round(2)

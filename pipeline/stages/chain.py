@@ -7,12 +7,13 @@ from importlib import import_module
 from typing import Any
 
 from pitchcast.pipeline.errors import SettingError, suggestion
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.report.content import RunInfo
+from pitchcast.pipeline.stages.context import Run
 
 # Named, not imported, so that a run loads only the libraries that its own stages need.
 STAGES = {
-    "matches": "sources.stage:get_matches",
-    "schedule": "forecasting.schedule:complete_schedule",
+    "matches": "stages.matches:get_matches",
+    "schedule": "stages.schedule:complete_schedule",
     "features": "features.stage:build_features",
     "split": "training.splits:split_by_season",
     "select": "training.selection:score_features",
@@ -20,15 +21,15 @@ STAGES = {
     "stack": "training.stacking:train_stack",
     "evaluate": "evaluation.stage:evaluate",
     "forecast": "forecasting.fixtures:forecast_fixtures",
-    "simulate": "forecasting.season:simulate_season",
-    "coverage": "forecasting.coverage:check_coverage",
-    "goals": "studies.goals:study_goals",
-    "strengths": "studies.strengths:study_strengths",
-    "tracking": "tracking.stages:load_tracking",
-    "mass": "tracking.stages:measure_mass",
-    "regression": "tracking.stages:explain_mass",
-    "ledger": "forecasting.ledger:keep_ledger",
-    "report": "report.stage:write_report",
+    "simulate": "stages.simulate:simulate_season",
+    "coverage": "stages.coverage:check_coverage",
+    "goals": "stages.goals:study_goals",
+    "strengths": "stages.strengths:study_strengths",
+    "ledger": "stages.ledger:keep_ledger",
+    "tracking": "stages.tracking:load_tracking",
+    "mass": "stages.tracking:measure_mass",
+    "regression": "stages.tracking:explain_mass",
+    "report": "report.page:write_report",
 }
 FIRST = ("matches",)
 LAST = ("ledger", "report")
@@ -59,6 +60,16 @@ def run_stages(run: Run, names: Sequence[str], products: dict[str, Any]) -> None
         start = time.perf_counter()
         inputs = {needed: products[needed] for needed in _inputs(name) if needed in products}
         products[name] = stage_function(name)(run, **inputs)
+        if describe := getattr(stage_function(name), "describe", None):
+            wanted = list(inspect.signature(describe).parameters)[2:]
+            content = describe(
+                RunInfo(run.config, run.league, run.today, run.backdated),
+                products[name],
+                **{other: products[other] for other in wanted if other in products},
+            )
+            run.sections += content.sections
+            run.exports |= content.exports
+            run.facts |= content.facts
         run.seconds[name] = time.perf_counter() - start
 
 

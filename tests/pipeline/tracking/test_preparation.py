@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tracking.invented import MATCH, NAMES, assert_masses_are_among, during
 
+from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.tracking.loading import load, locate
-from pitchcast.pipeline.tracking.settings import TrackingSettings
+from support.tracking import MATCH, NAMES, assert_masses_are_among, during
 
 
 def frames_without_mass(result):

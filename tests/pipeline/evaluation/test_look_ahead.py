@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pitchcast.models.forecaster import PROBABILITIES
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import run
 from pitchcast.pipeline.config.layers import shipped_configs
 from pitchcast.pipeline.config.loading import load_config

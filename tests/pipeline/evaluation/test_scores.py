@@ -6,7 +6,8 @@ from scipy import optimize, stats
 from sklearn import metrics
 
 from pitchcast.models.market import implied_probabilities
-from pitchcast.pipeline.evaluation.scores import Estimate, likeliest, match_scores
+from pitchcast.models.outcomes import likeliest
+from pitchcast.pipeline.evaluation.scores import Estimate, match_scores
 
 
 def test_rps_on_a_worked_example():

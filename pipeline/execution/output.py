@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.running.storage import write_whole
+from pitchcast.pipeline.execution.storage import write_whole
 
 FORMAT_VERSION = 1
 _OURS = ".pitchcast"

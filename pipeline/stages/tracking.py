@@ -8,10 +8,10 @@ import pandas as pd
 
 from pitchcast.models.mass.diagnostics import RHAT_LIMIT
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.cache import digest
 from pitchcast.pipeline.matches.clubs import canonical_club
 from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.running.cache import digest
-from pitchcast.pipeline.running.context import Run
+from pitchcast.pipeline.stages.context import Run
 from pitchcast.pipeline.tracking import sections
 from pitchcast.pipeline.tracking.covariates import build_design
 from pitchcast.pipeline.tracking.masses import Masses, by_player, by_team, measure, shown_players

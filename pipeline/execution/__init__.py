@@ -1,0 +1,1 @@
+"""How work gets done: the cache, workers, devices, progress and files."""

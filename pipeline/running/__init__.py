@@ -1,1 +1,0 @@
-"""The machinery under the stages: context, cache, workers, progress and output folder."""

@@ -1,0 +1,5 @@
+"""The `schedule` stage."""
+
+from pitchcast.pipeline.forecasting.schedule import complete_schedule
+
+__all__ = ["complete_schedule"]
