@@ -22,8 +22,8 @@ from pitchcast.models.dynamic.evidence import Signal
 from pitchcast.models.dynamic.tuning import TUNINGS, Tuning
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import PROBABILITIES
-from pitchcast.models.season import simulate
 from pitchcast.pipeline.evaluation.scores import Estimate
+from pitchcast.pipeline.forecasting.coverage import coverage_table, replay_season
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS, ODDS, is_played
 from pitchcast.pipeline.sources import read_matches
 
@@ -122,22 +122,14 @@ def refit(matches: pd.DataFrame, level: str) -> None:
 
 
 def coverage(matches: pd.DataFrame, level: str) -> None:
-    rows = []
-    for country in countries(matches):
-        for _, season in scored(country, level, JUDGED_FROM).groupby(["league", "season"]):
-            recent = country[country["date"] > season["date"].min() - pd.DateOffset(years=6)]
-            for start, share in (("pre-season", 0), ("mid-season", 0.5)):
-                day = season["date"].iloc[int(share * len(season))]
-                played, left = season[season["date"] < day], season[season["date"] >= day]
-                model = DynamicStrength(signals=SIGNALS[level]).fit(recent[recent["date"] < day])
-                outlook = model.outlook(left[KEYS])
-                odds = simulate(outlook, played, left[KEYS], seasons=2000)
-                final = simulate(outlook, season, left[:0], seasons=1).expected_points
-                for claimed in (0.5, 0.8, 0.9):
-                    low, high = odds.points_interval(claimed).T
-                    rows += [(start, claimed, held) for held in (low <= final) & (final <= high)]
-    table = pd.DataFrame(rows, columns=["from", "claimed", "held"])
-    print(table.groupby(["from", "claimed"])["held"].agg(["mean", "size"]).round(3))
+    model = DynamicStrength(signals=SIGNALS[level])
+    clubs = [
+        replay_season(model, country, season, share, simulations=2000)
+        for country in countries(matches)
+        for _, season in scored(country, level, JUDGED_FROM).groupby(["league", "season"])
+        for share in (0, 0.5)
+    ]
+    print(coverage_table(pd.concat(clubs)).round(3).to_string(index=False))
 
 
 def main() -> None:

@@ -68,12 +68,21 @@ class ScoreGrid:
         return self._expect(np.outer(home_goals == GOALS, away_goals == GOALS))
 
     def over(self, line: float) -> np.ndarray:
-        """The probability of more than `line` goals in all."""
-        return self._expect(line < _TOTALS)
+        """The probability of more than `line` goals in all.
+
+        A quarter line such as 2.75 is two bets, so it gives the three shares of `asian_total`.
+        """
+        return self.asian_total(line) if _is_quarter(line) else self._expect(line < _TOTALS)
 
     def under(self, line: float) -> np.ndarray:
-        """The probability of fewer than `line` goals in all."""
+        """The probability of fewer than `line` goals in all. A quarter line is as for `over`."""
+        if _is_quarter(line):
+            return self.asian_total(line)[:, ::-1]
         return self._expect(line > _TOTALS)
+
+    def asian_total(self, line: float) -> np.ndarray:
+        """The shares of a stake on over `line` that win, push and lose, shape (fixtures, 3)."""
+        return self._settled(_TOTALS, -line)
 
     def both_score(self) -> np.ndarray:
         """The probability that both teams score."""
@@ -85,11 +94,7 @@ class ScoreGrid:
         `line` is added to the home goals. A quarter line such as -0.75 splits the stake between
         its neighbours, -0.5 and -1.
         """
-        if line * 4 % 1:
-            raise ValueError(f"An Asian handicap is a multiple of 0.25, not {line}")
-        halves = np.array([np.floor(2 * line), np.ceil(2 * line)]) / 2
-        margins = _MARGINS + halves[:, None, None]
-        return self._expect(np.array([margins > 0, margins == 0, margins < 0]).mean(axis=1))
+        return self._settled(_MARGINS, line)
 
     def likeliest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The `count` likeliest scores of each fixture, likeliest first.
@@ -106,6 +111,18 @@ class ScoreGrid:
         factors = np.asarray(probabilities, dtype=float) / self.outcomes()
         return type(self)(self.probabilities * factors[:, _OUTCOMES.argmax(axis=0)])
 
+    def _settled(self, counts: np.ndarray, line: float) -> np.ndarray:
+        """Win, push and lose for a bet that `counts + line` is positive."""
+        if line * 4 % 1:
+            raise ValueError(f"An Asian line is a multiple of 0.25, not {abs(line)}")
+        halves = np.array([np.floor(2 * line), np.ceil(2 * line)]) / 2
+        margins = counts + halves[:, None, None]
+        return self._expect(np.array([margins > 0, margins == 0, margins < 0]).mean(axis=1))
+
     def _expect(self, values: np.ndarray) -> np.ndarray:
         """The mean of a function of the score, given as one table or a stack of tables."""
         return np.tensordot(self.probabilities, values, axes=([1, 2], [-2, -1]))
+
+
+def _is_quarter(line: float) -> bool:
+    return line % 0.5 == 0.25

@@ -1,119 +1,47 @@
-"""The forecast stage: the fixtures still to be played."""
+"""Forecasts of the fixtures still to be played."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import pandas as pd
 
-from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.forecasting.markets import member_views, priced
 from pitchcast.pipeline.forecasting.schedule import Schedule
+from pitchcast.pipeline.matches.hindsight import as_fixtures, information_reached
 from pitchcast.pipeline.matches.schema import is_played
-from pitchcast.pipeline.report.content import Figure, Section, Table
-from pitchcast.pipeline.report.drawing import OUTCOME_COLOURS, new_figure
-from pitchcast.pipeline.stages.context import Run
-from pitchcast.pipeline.training.stacking import Stacked
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Drawing
-
-_MOST_SHOWN = 24
-_FIXTURE = ["date", "home_team", "away_team"]
 
 
-def forecast_fixtures(run: Run, schedule: Schedule, stack: Stacked) -> pd.DataFrame:
-    coming = schedule.season.index[~is_played(schedule.season)]
-    if not coming.isin(stack.forecasts.index).all():
+@dataclass(frozen=True)
+class FixtureForecasts:
+    """The coming fixtures' forecasts. Both frames are indexed like the schedule's matches."""
+
+    table: pd.DataFrame
+    """`forecast.csv`, in order of date. Pairings that no list holds come last, with no date."""
+    members: pd.DataFrame
+    """Each member's probabilities, a row for each fixture and member."""
+    last_result: pd.Timestamp
+    information: str
+    """The highest level of information that the data held."""
+
+
+def coming_fixtures(
+    schedule: Schedule, forecasts: pd.DataFrame, history: pd.DataFrame, information: str
+) -> FixtureForecasts:
+    """Price the schedule's unplayed rows from a stack's `forecasts`, made from `history`."""
+    coming = schedule.season[~is_played(schedule.season)]
+    if not coming.index.isin(forecasts.index).all():
         raise SettingError(
             "split.test",
             "some coming fixtures are outside the test rows. Remove split.test so that it is the "
             "latest season, and set features.restart_each_season=false.",
         )
-    forecasts = stack.forecasts.loc[coming]
-    forecasts["date"] = forecasts["date"].mask(coming.isin(schedule.undated))
+    forecasts = forecasts.loc[coming.index]
+    forecasts["date"] = forecasts["date"].mask(coming.index.isin(schedule.undated))
     forecasts = forecasts.sort_values(["date", "home_team"], kind="stable")
-    own = schedule.matches[schedule.matches["league"] == run.league]
-    played = own[is_played(own)]
-    run.exports["forecast"] = table = priced(forecasts, played)
-
-    dates = table["date"].dropna()
-    soon = dates[dates < dates.min() + pd.Timedelta(days=run.config.forecast.days)]
-    shown = table.loc[soon.index] if len(soon) else table.head(_MOST_SHOWN)
-    headline = (
-        f"Forecasts of {len(table):,} fixtures, from results up to "
-        f"{played['date'].max():%Y-%m-%d} with information: {run.facts['information_reached']}."
+    played = history[history["league"] == schedule.league]
+    return FixtureForecasts(
+        priced(forecasts, played),
+        member_views(forecasts),
+        played["date"].max(),
+        information_reached(history, as_fixtures(coming, information)),
     )
-    if len(schedule.undated):
-        headline += (
-            f" {len(schedule.undated):,} are pairings that no fixture list holds, so they have no "
-            "date, and are forecast as if played next."
-        )
-    views = member_views(forecasts.loc[shown.index])
-    items = [*schedule.notes, *_items(shown, views, is_dated=bool(len(soon)))]
-    run.sections.append(Section("Coming fixtures", items, order=10, headline=headline))
-    return table
-
-
-def _items(
-    shown: pd.DataFrame, views: pd.DataFrame, *, is_dated: bool
-) -> list[str | Table | Figure]:
-    fixture = _FIXTURE if is_dated else _FIXTURE[1:]
-    formats = {
-        name: ".0%" if name.startswith("p_") else ".2f" for name in shown.select_dtypes("float")
-    }
-    goals = {"home_expected_goals": "home_xg", "away_expected_goals": "away_xg"}
-    outcomes = shown[[*fixture, *PROBABILITIES, *goals]].rename(columns=goals)
-    markets = [name for name in formats if name not in [*PROBABILITIES, *goals]]
-    title = "The next fixtures" if is_dated else "The first remaining pairings, by name"
-    home_wins = views.set_index("member", append=True)["p_home"].unstack().rename_axis(columns=None)
-    return [
-        Figure("next_fixtures", title, partial(_draw_chances, shown.head(_MOST_SHOWN))),
-        Table(
-            "next_fixtures",
-            "Probabilities and expected goals",
-            outcomes,
-            "Every fixture is in forecast.csv.",
-            formats=formats | dict.fromkeys(goals.values(), ".2f"),
-            in_terminal=True,
-            summary_rows=_MOST_SHOWN,
-        ),
-        Table("likely_scores", "Likely scores", shown[[*_FIXTURE[1:], "likely_scores"]]),
-        Table(
-            "side_markets",
-            "Side markets and fair odds",
-            shown[[*_FIXTURE[1:], *markets]],
-            "Totals, both teams to score, and the home side's handicaps. Fair odds are decimal, "
-            "with no margin.",
-            formats=formats,
-        ),
-        Table(
-            "drivers",
-            "What drives each forecast",
-            shown[[*_FIXTURE[1:], "drivers"]].join(home_wins),
-            "Drivers are in goals of expected margin. Beside them is each member's chance of a "
-            "home win.",
-            formats=dict.fromkeys(home_wins, ".0%"),
-        ),
-    ]
-
-
-def _draw_chances(shown: pd.DataFrame) -> "Drawing":
-    figure = new_figure(8, 0.7 + 0.32 * len(shown))
-    plot = figure.subplots()
-    rows, left = range(len(shown)), 0
-    for outcome, colour in OUTCOME_COLOURS.items():
-        chances = shown[f"p_{outcome}"].to_numpy()
-        bars = plot.barh(rows, chances, left=left, color=colour, label=outcome, edgecolor="white")
-        labels = [f"{chance:.0%}" if chance > 0.05 else "" for chance in chances]
-        plot.bar_label(bars, labels, label_type="center", color="white", fontsize=9)
-        left = left + chances
-    plot.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xticks=[])
-    plot.set_yticks(rows, shown["home_team"])
-    visitors = plot.secondary_yaxis("right")
-    visitors.set_yticks(rows, shown["away_team"])
-    for each in (plot, visitors):
-        each.spines[:].set_visible(False)
-        each.tick_params(length=0)
-    figure.legend(loc="outside upper center", ncols=3)
-    return figure

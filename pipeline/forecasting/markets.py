@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize.elementwise import find_root
 
 from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.outcomes import PROBABILITIES
@@ -11,6 +12,8 @@ _LINES = (1.5, 2.5, 3.5)
 _HANDICAPS = {"minus_1_5": -1.5, "plus_1_5": 1.5}
 _LIKELY_SCORES = 3
 _LEAST_TILT = 0.02
+_SHARES = (0.001, 0.999)
+"""The least and the most of a match's goals that the home side is expected to score."""
 
 
 def priced(forecasts: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
@@ -62,16 +65,22 @@ def _total_goals(forecasts: pd.DataFrame, played: pd.DataFrame) -> np.ndarray:
 def _score_grid(probabilities: np.ndarray, totals: np.ndarray) -> ScoreGrid:
     """Shares the goals out to match the ensemble's lean, then matches its draw as well."""
     lean = probabilities[:, 0] - probabilities[:, 2]
-    share = np.full(len(totals), 0.5)
-    for halvings in range(2, 14):
-        grid = ScoreGrid.poisson(totals * share, totals * (1 - share))
-        home, _, away = grid.outcomes().T
-        share = share + np.where(home - away < lean, 1, -1) * 0.5**halvings
-    return grid.with_outcomes(probabilities)
+
+    def excess(share: np.ndarray, total: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        home, _, away = ScoreGrid.poisson(total * share, total * (1 - share)).outcomes().T
+        return (home - away).reshape(share.shape) - wanted
+
+    found = find_root(excess, _SHARES, args=(totals, lean), tolerances={"xatol": 1e-6})
+    # With few goals expected, no share may lean far enough. The last step makes up the rest.
+    share = np.where(found.success, found.x, np.where(lean < 0, *_SHARES))
+    return ScoreGrid.poisson(totals * share, totals * (1 - share)).with_outcomes(probabilities)
 
 
 def _drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
-    """What tilts each fixture, in goals, by the member that rates attacks and defences."""
+    """What tilts each fixture, in goals, by the member that rates attacks and defences.
+
+    They add up to the expected margin: `other` holds small causes and the other members' pull.
+    """
     names = ("home_attack", "away_attack", "home_defence", "away_defence", "home_advantage")
     ratings = [_detail(forecasts, name) for name in names]
     if any(rating is None for rating in ratings):
@@ -80,20 +89,24 @@ def _drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
             f"members give a home win {low:.0%} to {high:.0%}" for low, high in views.to_numpy()
         ]
     home_attack, away_attack, home_defence, away_defence, advantage = np.array(ratings)
-    # A change in the log ratio of the two rates moves the margin by half the total.
-    goals = (table["home_expected_goals"] + table["away_expected_goals"]).to_numpy() / 2
-    tilts = {
-        "attack": (home_attack - away_attack) * goals,
-        "defence": (home_defence - away_defence) * goals,
-        "venue": advantage * goals,
-    }
+    tilts = pd.DataFrame(
+        {"attack": home_attack - away_attack, "defence": home_defence - away_defence}
+    ).assign(venue=advantage)
     if (stakes := _detail(forecasts, "stakes")) is not None:
-        tilts["stakes"] = stakes.to_numpy() * goals
+        tilts["stakes"] = stakes.to_numpy()
+    home_goals, away_goals = (table[f"{side}_expected_goals"].to_numpy() for side in SIDES)
+    # Rates with a log ratio of r differ by tanh(r / 2) of their total. Each cause has its share.
+    ratio = np.maximum(tilts.sum(axis=1).abs(), 1e-9)
+    goals = tilts.mul((home_goals + away_goals) * np.tanh(ratio / 2) / ratio, axis=0).round(2)
+    goals = goals.where(goals.abs() >= _LEAST_TILT, 0)
+    goals["other"] = (home_goals - away_goals - goals.sum(axis=1)).round(2)
     return [
         "; ".join(
-            f"{cause}: {home if tilt[row] >= 0 else away} +{abs(tilt[row]):.2f}"
-            for cause, tilt in sorted(tilts.items(), key=lambda item: -abs(item[1][row]))
-            if abs(tilt[row]) >= _LEAST_TILT
+            f"{cause}: {home if tilt > 0 else away} +{abs(tilt):.2f}"
+            for cause, tilt in sorted(causes.items(), key=lambda item: -abs(item[1]))
+            if tilt
         )
-        for row, (home, away) in enumerate(table[["home_team", "away_team"]].to_numpy())
+        for causes, home, away in zip(
+            goals.to_dict("records"), table["home_team"], table["away_team"], strict=True
+        )
     ]

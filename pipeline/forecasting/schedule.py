@@ -1,22 +1,20 @@
-"""The schedule stage: the listed fixtures, and the pairings that no list holds."""
+"""The running season: its listed fixtures, and the pairings that no list holds."""
 
-import logging
 from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 from difflib import get_close_matches
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from pitchcast.pipeline.config.forecasting import SeasonSettings
 from pitchcast.pipeline.errors import InputError, NothingToForecastError
 from pitchcast.pipeline.forecasting.rules import rules_of
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
 from pitchcast.pipeline.matches.guests import guests_in, without_guests
 from pitchcast.pipeline.matches.schema import is_played
-from pitchcast.pipeline.stages.context import Run
-
-logger = logging.getLogger(__name__)
 
 _LONGEST_BREAK = pd.Timedelta(days=60)
 _GIVE_A_LIST = (
@@ -27,6 +25,7 @@ _GIVE_A_LIST = (
 
 @dataclass(frozen=True)
 class Schedule:
+    league: str
     matches: pd.DataFrame
     """The match table with the added pairings, which are dated on the first day to come."""
     undated: pd.Index
@@ -39,12 +38,14 @@ class Schedule:
     """What readers of the forecasts must be told."""
 
 
-def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
-    own = matches[matches["league"] == run.league]
+def running_season(
+    matches: pd.DataFrame, league: str, settings: SeasonSettings, *, today: date, backdated: bool
+) -> Schedule:
+    own = matches[matches["league"] == league]
     played = own[is_played(own)]
     if played.empty:
         raise NothingToForecastError(
-            f"The data hold no {run.league} result before {run.today} to learn from. "
+            f"The data hold no {league} result before {today} to learn from. "
             "Add earlier seasons with --matches."
         )
     seasons = {str(name): rows for name, rows in own.groupby("season")}
@@ -53,32 +54,30 @@ def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
     earlier = own[own["season"] < label]
     previous = without_guests(earlier[earlier["season"] == earlier["season"].max()])
     notes = _check_clubs(seasons[label], previous, matches[is_played(matches)])
-    rules, season = rules_of(run.league, run.config.season), without_guests(seasons[label])
-    doubt = _doubt(season, previous, rules.rounds, is_set=run.config.season.rounds is not None)
-    if run.backdated and not (doubt and rules.rounds):
+    rules, season = rules_of(league, settings), without_guests(seasons[label])
+    doubt = _doubt(season, previous, rules.rounds, is_set=settings.rounds is not None)
+    if backdated and not (doubt and rules.rounds):
         season = _as_drawn(season, max(rules.rounds or 0, rules.rounds_before_split))
         doubt = _doubt(season, previous, rules.rounds, is_set=True)
     pairings = [] if doubt or not rules.rounds else _missing_pairings(season, rules.rounds)
     last = played["date"].max()
     if not pairings and is_played(season).all():
         raise NothingToForecastError(
-            f"{run.league} {label}: {doubt}"
+            f"{league} {label}: {doubt}"
             if doubt
-            else f"{run.league} {label} ended on {last:%Y-%m-%d}, and the data hold no later "
+            else f"{league} {label} ended on {last:%Y-%m-%d}, and the data hold no later "
             "fixture. Add the new season's fixture list, or forecast from an earlier day with "
             "--as-of."
         )
-    first_day = max(pd.Timestamp(run.today), last + pd.Timedelta(days=1))
+    first_day = max(pd.Timestamp(today), last + pd.Timedelta(days=1))
     if pairings and is_played(season).any() and first_day - last > _LONGEST_BREAK:
         notes.append(
-            f"The last {run.league} result is {(first_day - last).days} days old, so the pairings "
+            f"The last {league} result is {(first_day - last).days} days old, so the pairings "
             "that are left may have been played. Bring the data up to date."
         )
-    for note in notes:
-        logger.warning("%s", note)
 
     added = pd.DataFrame(pairings, columns=["home_team", "away_team"]).assign(
-        league=run.league, season=label, date=first_day
+        league=league, season=label, date=first_day
     )
     # Any other fixture is not to be forecast, and a later season's would make that the test.
     other = own.index[~is_played(own) | (own["season"] > label)].difference(season.index)
@@ -87,7 +86,7 @@ def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
     table = table.assign(added=is_added, running=is_added | table.index.isin(season.index))
     table = table.sort_values(["date", "home_team"], kind="stable", ignore_index=True)
     undated, running = table.index[table.pop("added")], table.pop("running")
-    return Schedule(table, undated, table[running], doubt, notes)
+    return Schedule(league, table, undated, table[running], doubt, notes)
 
 
 def _check_clubs(season: pd.DataFrame, previous: pd.DataFrame, results: pd.DataFrame) -> list[str]:

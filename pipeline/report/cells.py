@@ -20,6 +20,16 @@ def cells(table: Table, rows: int) -> tuple[list[str], list[bool], list[tuple[st
     return [_heading(str(name)) for name in frame], numeric, list(zip(*columns, strict=True))
 
 
+def percent(chance: float, decimals: int = 1) -> str:
+    """A chance as text. Only 0 and 1 read as impossible and certain: 0.9999 is `>99.9%`."""
+    text, step = f"{chance:.{decimals}%}", 10.0 ** -(decimals + 2)
+    if chance > 0 and text == f"{0:.{decimals}%}":
+        return f"<{step:.{decimals}%}"
+    if chance < 1 and text == f"{1:.{decimals}%}":
+        return f">{1 - step:.{decimals}%}"
+    return text
+
+
 def _heading(column: str) -> str:
     """`p_over_2_5` reads as `P(over 2.5)`."""
     words = re.sub(r"(?<=\d)_(?=\d)", ".", column).split("_")
@@ -36,4 +46,6 @@ def _text(value: object, spec: str | None) -> str:
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
+    if isinstance(value, float) and (decimals := re.fullmatch(r"\.(\d)%", spec or "")):
+        return percent(value, int(decimals[1]))
     return format(value, spec or (".4f" if isinstance(value, float) else ""))

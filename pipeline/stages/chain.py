@@ -20,7 +20,7 @@ STAGES = {
     "tune": "training.tuning:tune_base_learners",
     "stack": "training.stacking:train_stack",
     "evaluate": "evaluation.stage:evaluate",
-    "forecast": "forecasting.fixtures:forecast_fixtures",
+    "forecast": "stages.forecast:forecast_fixtures",
     "simulate": "stages.simulate:simulate_season",
     "coverage": "stages.coverage:check_coverage",
     "goals": "stages.goals:study_goals",

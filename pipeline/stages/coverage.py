@@ -1,5 +1,33 @@
 """The `coverage` stage."""
 
-from pitchcast.pipeline.forecasting.coverage import check_coverage
+from functools import partial
 
-__all__ = ["check_coverage"]
+import pandas as pd
+
+from pitchcast.pipeline.errors import SettingError
+from pitchcast.pipeline.features.stage import Features
+from pitchcast.pipeline.forecasting.coverage import SHARES_PLAYED, replay_season
+from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.report.coverage import describe_coverage
+from pitchcast.pipeline.stages.context import Run, described_by
+from pitchcast.pipeline.stages.simulate import strength_model
+from pitchcast.pipeline.training.splits import Split
+
+
+@described_by(describe_coverage)
+def check_coverage(
+    run: Run, matches: pd.DataFrame, features: Features, split: Split
+) -> pd.DataFrame:
+    """Each finished test season, simulated from several points in it: a row for each club."""
+    own = matches[matches["league"] == run.league]
+    seasons = [own[own["season"] == name] for name in split.seasons("test")]
+    model, seed = strength_model(run), run.config.seed
+    jobs = [
+        partial(replay_season, model, features.history, season, share, seed=seed)
+        for season in seasons
+        if is_played(season).all()
+        for share in SHARES_PLAYED
+    ]
+    if not jobs:
+        raise SettingError("split.test", "it holds no finished season. Choose earlier ones.")
+    return pd.concat(run.workers.map(jobs, "Past seasons"), ignore_index=True)

@@ -1,5 +1,43 @@
 """The `simulate` stage."""
 
-from pitchcast.pipeline.forecasting.season import simulate_season
+import logging
+from functools import partial
 
-__all__ = ["simulate_season"]
+from pitchcast.models.dynamic import DynamicStrength
+from pitchcast.pipeline.features.stage import Features
+from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
+from pitchcast.pipeline.forecasting.schedule import Schedule
+from pitchcast.pipeline.forecasting.season import SeasonForecast, forecast_season
+from pitchcast.pipeline.report.season import describe_season
+from pitchcast.pipeline.stages.context import Run, described_by
+from pitchcast.pipeline.training.catalogue import build
+from pitchcast.pipeline.training.learner import Learner
+
+logger = logging.getLogger(__name__)
+
+
+@described_by(describe_season)
+def simulate_season(
+    run: Run, schedule: Schedule, features: Features, forecast: FixtureForecasts
+) -> SeasonForecast | None:
+    """How the season may end, or None where the rest of it is unknown."""
+    if schedule.doubt:
+        logger.warning("%s is not simulated: %s", run.league, schedule.doubt)
+        return None
+    job = partial(
+        forecast_season,
+        strength_model(run),
+        features.history,
+        schedule,
+        forecast.table,
+        run.config.season,
+        aliases=run.config.matches.aliases,
+        seed=run.config.seed,
+    )
+    return run.workers.map([job], "Simulating the season")[0]
+
+
+def strength_model(run: Run) -> DynamicStrength:
+    """The stack's dynamic member, or the default one, unfitted."""
+    members = (each for each in run.lineup.members.values() if each.model == "dynamic")
+    return build(next(members, Learner("dynamic", "dynamic")).with_params({}))

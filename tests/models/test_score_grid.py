@@ -75,3 +75,11 @@ def test_rescaling_meets_the_outcomes_and_keeps_the_scores_within_each():
     rescaled = GRID.with_outcomes(wanted)
     assert rescaled.outcomes() == close(wanted)
     assert rescaled.exact(3, 0) / rescaled.exact(2, 1) == close(GRID.exact(3, 0) / GRID.exact(2, 1))
+
+
+def test_a_quarter_total_is_half_a_stake_on_each_neighbour():
+    three, more = poisson.pmf(3, HOME + AWAY), poisson.sf(3, HOME + AWAY)
+    expected = np.column_stack([more + three / 2, three / 2, 1 - more - three])
+    np.testing.assert_allclose(GRID.over(2.75), expected, atol=1e-6)
+    np.testing.assert_allclose(GRID.under(2.75), expected[:, ::-1], atol=1e-6)
+    np.testing.assert_allclose(GRID.asian_total(3)[:, 1], three, atol=1e-6)
