@@ -2,8 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, Self
 
 from sklearn.base import clone
 
@@ -12,6 +12,7 @@ from pitchcast.models.networks.network import Network, Rate, Size
 if TYPE_CHECKING:
     import keras
 
+_TRAINING_ONLY = {"epochs", "batch_size", "learning_rate", "random_state"}
 _WIDTH_BLOCK = 32
 _ACTIVATIONS_AT_ONCE = 2_000_000
 
@@ -23,7 +24,17 @@ def _classifier(input_shape: tuple[int, ...], *hidden: "keras.Layer") -> "keras.
     return keras.Sequential([keras.Input(input_shape), *hidden, output])
 
 
-class MLP(Network):
+class _BuiltIn(Network):
+    """A network that its settings describe fully, so it need not be traced to find its program."""
+
+    def _architecture(self, input_shape: tuple[int, ...]) -> Hashable:
+        if type(self) not in {MLP, LSTM, CNN}:
+            return super()._architecture(input_shape)
+        settings = [item for item in self.get_params().items() if item[0] not in _TRAINING_ONLY]
+        return type(self), input_shape, *settings
+
+
+class MLP(_BuiltIn):
     """A perceptron with two hidden ReLU layers.
 
     The defaults are Yi and Lee's (2020).
@@ -59,7 +70,7 @@ class MLP(Network):
         return features * self.width1 + self.width1 * self.width2 + 3 * self.width2
 
 
-class LSTM(Network):
+class LSTM(_BuiltIn):
     """An LSTM over the league's latest `steps` matches, ending at the one to predict.
 
     The defaults are Yi and Lee's (2020), who do not give a batch size; ours is the full batch.
@@ -100,7 +111,7 @@ class LSTM(Network):
         return max(32, _ACTIVATIONS_AT_ONCE // (self.steps * self.hidden))
 
 
-class CNN(Network):
+class CNN(_BuiltIn):
     """A 1-D convolution over the league's latest `steps` matches, then a softmax."""
 
     def __init__(
@@ -139,14 +150,19 @@ class CNN(Network):
 
 
 class CustomNetwork(Network):
-    """A network from a `keras.Model` subclass, or from a function that returns a model.
+    """A network from a Keras model, its class, or a function that returns one.
 
-    `builder` is called with `arguments`, and with `input_shape` if it has such a parameter.
+    Args:
+        builder: A class or function is called with `arguments`, and with `input_shape` if it has
+            such a parameter. A model gives only its architecture: each fit trains a copy, from the
+            seed's initial weights. What `compile` set is not used.
+        arguments: The builder's own keyword arguments.
+        window: Give the network this many rows, ending at each match.
     """
 
     def __init__(
         self,
-        builder: Callable[..., "keras.Model"],
+        builder: "Callable[..., keras.Model] | keras.Model",
         arguments: dict[str, Any] | None = None,
         *,
         window: Size | None = None,
@@ -164,7 +180,15 @@ class CustomNetwork(Network):
         self.random_state = random_state
 
     def build(self, input_shape: tuple[int, ...]) -> "keras.Model":
+        import keras
+
+        if isinstance(self.builder, keras.Model):
+            return keras.models.clone_model(self.builder)
         arguments = dict(self.arguments or {})
         if "input_shape" in inspect.signature(self.builder).parameters:
             arguments["input_shape"] = input_shape
         return self.builder(**arguments)
+
+    def __sklearn_clone__(self) -> Self:
+        # The builder is never changed, and Keras would copy a model by saving and loading it.
+        return type(self)(**self.get_params(deep=False))

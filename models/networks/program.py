@@ -6,12 +6,14 @@ one call, and the weights are arguments, so one compilation serves every seed an
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
+
+from pitchcast.models.networks.examples import Examples
 
 _EPOCHS_PER_CALL = 10
 _PREDICTION_ROWS = 384
@@ -58,22 +60,20 @@ class Program:
     def train(
         self,
         state: State,
-        inputs: np.ndarray,
-        labels: np.ndarray,
+        examples: Examples,
         orders: Iterable[np.ndarray],
         batch_size: int | None,
         learning_rate: float,
     ) -> State:
         """One epoch for each order of the rows."""
-        places, shares = _batch_layout(len(inputs), batch_size, self._rows_at_once)
-        fixed = (np.asarray(inputs, "float32"), np.asarray(labels, "int32"), shares)
+        places, shares = _batch_layout(len(examples.inputs), batch_size, self._rows_at_once)
         rate = np.asarray(learning_rate, "float32")
         remaining = iter(orders)
         while epochs := list(itertools.islice(remaining, _EPOCHS_PER_CALL)):
             rows = np.zeros((_EPOCHS_PER_CALL, *places.shape), "int32")
             rows[: len(epochs)] = np.stack(epochs)[:, places]
             count = np.asarray(len(epochs) * len(places), "int32")
-            state = self._run_steps(state, *fixed, np.concatenate(rows), count, rate)
+            state = self._run_steps(state, examples, shares, np.concatenate(rows), count, rate)
             state = tf.nest.map_structure(np.asarray, state)
         return state
 
@@ -96,8 +96,7 @@ class Program:
     def _steps(
         self,
         state: State,
-        inputs: tf.Tensor,
-        labels: tf.Tensor,
+        examples: Examples,
         shares: tf.Tensor,
         rows: tf.Tensor,
         count: tf.Tensor,
@@ -108,7 +107,7 @@ class Program:
         def step(index: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
             def add_part(part: Any, total: tf.Tensor, others: list[tf.Tensor]) -> tuple:
                 chosen = rows[index, part]
-                batch = tf.gather(inputs, chosen), tf.gather(labels, chosen)
+                batch = [None if each is None else tf.gather(each, chosen) for each in examples]
                 share = shares[index % batches, part]
                 gradient, others = self._gradient(state.weights, others, *batch, share)
                 return part + 1, total + gradient, others
@@ -128,7 +127,8 @@ class Program:
         weights: tf.Tensor,
         others: Sequence[tf.Tensor],
         inputs: tf.Tensor,
-        labels: tf.Tensor,
+        targets: tf.Tensor,
+        priors: tf.Tensor | None,
         shares: tf.Tensor,
     ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         with tf.GradientTape() as tape:
@@ -136,7 +136,7 @@ class Program:
             outputs, updated, penalties = self._model.stateless_call(
                 self._split(weights), others, inputs, training=True, return_losses=True
             )
-            losses = keras.losses.sparse_categorical_crossentropy(labels, outputs) + sum(penalties)
+            losses = _cross_entropy(targets, outputs, priors) + sum(penalties)
             loss = tf.reduce_sum(losses * shares)
         return tape.gradient(loss, weights), [tf.convert_to_tensor(value) for value in updated]
 
@@ -152,6 +152,17 @@ class Program:
             limited = [limit(part) if limit else part for limit, part in parts]
             weights = tf.concat([tf.reshape(part, [-1]) for part in limited], 0)
         return State(weights, mean, variance, steps, state.non_trainable)
+
+
+def _cross_entropy(targets: tf.Tensor, outputs: tf.Tensor, priors: tf.Tensor | None) -> tf.Tensor:
+    """Each row's loss, up to a constant, when the prediction is outputs * priors, normalised."""
+    if targets.shape.rank == 1:
+        losses = keras.losses.sparse_categorical_crossentropy(targets, outputs)
+    else:
+        losses = keras.losses.categorical_crossentropy(targets, outputs)
+    if priors is None:
+        return losses
+    return losses + tf.math.log(tf.reduce_sum(outputs * tf.cast(priors, outputs.dtype), axis=1))
 
 
 def _batch_layout(
@@ -171,14 +182,12 @@ def _batch_layout(
     return (starts + slots % lengths).reshape(shape), shares.reshape(shape)
 
 
-_programs: dict[tuple, Program] = {}
+_programs: dict[Hashable, Program] = {}
 
 
-def shared_program(
-    key: tuple, build: Callable[[], keras.Model], rows_at_once: int | None
-) -> Program:
+def shared_program(key: Hashable, build: Callable[[], Program]) -> Program:
     """The program for `key`, compiled again only if it has not been used lately."""
-    program = _programs.pop(key, None) or Program(build(), rows_at_once)
+    program = _programs.pop(key, None) or build()
     _programs[key] = program
     for stale in list(_programs)[:-_PROGRAMS_KEPT]:
         _programs.pop(stale, None)

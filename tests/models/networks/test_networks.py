@@ -2,13 +2,6 @@ import numpy as np
 import pytest
 
 from pitchcast.models.networks import CNN, LSTM, MLP, CustomNetwork
-from pitchcast.pipeline.execution.device import on_device
-
-
-@pytest.fixture(autouse=True)
-def _cpu():
-    with on_device("cpu"):
-        yield
 
 
 class LSTMInParts(LSTM):
