@@ -59,17 +59,13 @@ class Sample:
     def inputs(self, rows: np.ndarray, window: int | None) -> np.ndarray:
         """The rows' values, or for each the `window` rows that end with it, zero-padded.
 
-        A window holds played matches, then the fixtures listed earlier on the same day.
+        A window holds played matches of earlier days only, so no fixture depends on another.
         """
         if not window:
             return self._scaled(self.values[rows])
+        earlier = self.days[self.played].searchsorted(self.days[rows])
         played = np.concatenate([np.full(window, -1), np.flatnonzero(self.played)])
-        ends = played.searchsorted(rows)
-        places = np.column_stack([played[ends[:, None] + np.arange(1 - window, 0)], rows])
-        for at in np.flatnonzero(~self.played[rows]):
-            row = rows[at]
-            before = np.flatnonzero(self.played[:row] | (self.days[:row] == self.days[row]))
-            places[at] = np.concatenate([np.full(window, -1), before, [row]])[-window:]
+        places = np.column_stack([played[earlier[:, None] + np.arange(1, window)], rows])
         padded = np.vstack([self._scaled(self.values), np.zeros(self.values.shape[1])])
         return padded.astype("float32")[places]
 

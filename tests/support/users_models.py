@@ -34,8 +34,8 @@ class SeesWindows(Shrunk):
     window = 3
 
     def fit(self, X, y):
-        # Each window is the one before it, moved on by a row, and the first starts with padding.
-        assert (X[1:, :-1] == X[:-1, 1:]).all()
+        # The first window starts with padding, and the last holds earlier rows.
+        assert (X[:-1, -1] == X[-1, 0]).all(axis=1).any()
         assert not X[0, :-1].any()
         return super().fit(X[:, -1], y)
 
