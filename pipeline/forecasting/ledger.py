@@ -1,138 +1,140 @@
-"""The ledger stage: a record of forecasts made before the match, and their score since.
+"""The ledger: a record of forecasts made before the match.
 
 `ledger.jsonl` has one JSON object a line. Lines are only ever added.
 """
 
 import json
-from datetime import UTC, datetime
+import os
+from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Annotated, Self
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
-from pitchcast.models.market import implied_probabilities
-from pitchcast.models.outcomes import PROBABILITIES, likeliest
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.evaluation.scores import match_scores
-from pitchcast.pipeline.execution.cache import digest
 from pitchcast.pipeline.execution.storage import data_folder, write_whole
-from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS, is_played
-from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.stages.context import Run
+from pitchcast.pipeline.matches.schema import KEYS, ODDS
 
 FORMAT_VERSION = 1
-_FIELDS = ["format", "made_at", "config_hash", *KEYS, *PROBABILITIES]
-_PAIRING = ["league", "season", "home_team", "away_team"]
+_FORECAST = ["config_hash", *KEYS]
+# Wide enough for three probabilities that were each rounded to a whole percent.
+_SUM_TOLERANCE = 0.015
+
+_Name = Annotated[str, Field(min_length=1)]
+_Probability = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
+_Price = Annotated[float, Field(gt=1, allow_inf_nan=False)]
 
 
-def keep_ledger(run: Run, matches: pd.DataFrame) -> None:
-    path = data_folder() / "ledger.jsonl"
-    if run.backdated or "forecast" not in run.exports:
-        entries = _parse(path, _stored(path))
-        recorded = "A backdated run is not recorded." if run.backdated else ""
-    else:
-        entries, added = _record(path, run.exports["forecast"], _config_hash(run))
-        recorded = f"{added:,} new forecasts of dated fixtures were recorded."
-    scored = _scored(entries, matches[is_played(matches)])
-    items: list[str | Table] = [f"{recorded} The ledger holds {len(entries):,} entries."]
-    headline = ""
-    if len(scored):
-        items += _tables(scored)
-        headline = (
-            f"The ledger's forecasts of {len(scored):,} matches since played have an RPS of "
-            f"{scored['rps'].mean():.4f}."
-        )
-    run.sections.append(Section("Track record", items, order=15, headline=headline))
+class _Line(BaseModel):
+    format: Annotated[int, Field(ge=1)]
+    made_at: Annotated[datetime, AfterValidator(lambda when: when.astimezone(UTC))]
+    config_hash: _Name
+    league: _Name
+    season: _Name
+    date: date
+    home_team: _Name
+    away_team: _Name
+    p_home: _Probability
+    p_draw: _Probability
+    p_away: _Probability
+    odds_home: _Price | None = None
+    odds_draw: _Price | None = None
+    odds_away: _Price | None = None
+
+    @model_validator(mode="after")
+    def _sums_to_one(self) -> Self:
+        total = self.p_home + self.p_draw + self.p_away
+        if abs(total - 1) > _SUM_TOLERANCE:
+            raise ValueError(f"the probabilities sum to {total:g}, not 1")
+        return self
 
 
-def _config_hash(run: Run) -> str:
-    """Of the settings that shape a forecast, and of users' own models."""
-    shaping = {"information", "seed", "features", "split", "tuning", "meta_learner"}
-    return digest((run.config.model_dump(include=shaping), run.lineup))[:12]
+def ledger_path() -> Path:
+    return data_folder() / "ledger.jsonl"
 
 
-def _stored(path: Path) -> bytes:
+def read_ledger(path: Path) -> pd.DataFrame:
+    """A row for each line, with NaN for odds that it lacks. A damaged line is an `InputError`."""
+    return _parse(path, _content(path))
+
+
+def record(path: Path, forecasts: pd.DataFrame, config_hash: str) -> int:
+    """Add the dated forecasts that this config has not already made, and return their number."""
+    new = forecasts.dropna(subset=["date", *PROBABILITIES]).round(dict.fromkeys(PROBABILITIES, 6))
+    new = new.assign(
+        format=FORMAT_VERSION,
+        made_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        config_hash=config_hash,
+    ).reindex(columns=list(_Line.model_fields))
+    new[ODDS] = new[ODDS].where((new[ODDS] > 1).all(axis=1), axis=0)
+    # If the ledger is a symbolic link, the file to lock and replace is its target.
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        content = _content(target)
+        new = new[~_already_recorded(new, _parse(path, content))]
+        if len(new):
+            if content and not content.endswith(b"\n"):
+                content += b"\n"
+            # Replaced whole, because a crash during a plain append would tear the last line.
+            write_whole(target, content + _as_lines(new))
+    return len(new)
+
+
+def _already_recorded(new: pd.DataFrame, entries: pd.DataFrame) -> np.ndarray:
+    """Whether each row's config last gave it the same probabilities, and any odds it now has."""
+    latest = entries.drop_duplicates(_FORECAST, keep="last").set_index(_FORECAST)
+    before = latest.reindex(pd.MultiIndex.from_frame(new[_FORECAST]))
+    now = new[PROBABILITIES + ODDS].to_numpy(float)
+    return ((now == before[PROBABILITIES + ODDS].to_numpy(float)) | np.isnan(now)).all(axis=1)
+
+
+def _as_lines(entries: pd.DataFrame) -> bytes:
+    rows = entries.assign(date=entries["date"].dt.strftime("%Y-%m-%d")).to_dict("records")
+    known = ({name: value for name, value in row.items() if pd.notna(value)} for row in rows)
+    return "".join(f"{json.dumps(row)}\n" for row in known).encode()
+
+
+def _content(path: Path) -> bytes:
     return path.read_bytes() if path.exists() else b""
 
 
 def _parse(path: Path, content: bytes) -> pd.DataFrame:
-    rows = []
-    for number, line in enumerate(content.splitlines(), start=1):
-        if not line.strip():
-            continue
-        try:
-            entry = json.loads(line)
-            if entry["format"] > FORMAT_VERSION:
-                raise InputError(f"{path}, line {number}: a later pitchcast wrote this. Upgrade.")
-            entry["made_at"] = datetime.fromisoformat(entry["made_at"]).astimezone(UTC)
-            entry["date"] = datetime.fromisoformat(entry["date"])
-            entry |= {name: float(entry[name]) for name in PROBABILITIES}
-            rows.append([entry[name] for name in _FIELDS])
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{path}, line {number}: not a ledger entry ({error!r}). Nothing was changed. "
-                "Mend or remove that line."
-            ) from error
-    return pd.DataFrame(rows, columns=_FIELDS)
-
-
-def _record(path: Path, forecasts: pd.DataFrame, config_hash: str) -> tuple[pd.DataFrame, int]:
-    new = forecasts.dropna(subset="date").round(dict.fromkeys(PROBABILITIES, 6))
-    made_at = datetime.now(UTC).isoformat(timespec="seconds")
-    new = new.assign(format=FORMAT_VERSION, made_at=made_at, config_hash=config_hash)[_FIELDS]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
-        content = _stored(path)
-        # Saying the same again adds nothing.
-        latest = _parse(path, content).drop_duplicates(KEYS, keep="last")
-        standing = set(latest[_FIELDS[2:]].itertuples(index=False))
-        new = new[[row not in standing for row in new[_FIELDS[2:]].itertuples(index=False)]]
-        if len(new):
-            entries = new.assign(date=new["date"].dt.strftime("%Y-%m-%d")).to_dict("records")
-            if content and not content.endswith(b"\n"):
-                content += b"\n"
-            content += "".join(f"{json.dumps(entry)}\n" for entry in entries).encode()
-            # Replaced whole, because a crash during a plain append would tear the last line.
-            write_whole(path, content)
-    return _parse(path, content), len(new)
-
-
-def _scored(entries: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
-    """The last entry made before each played match's day, with its scores."""
-    if entries.empty:
-        return entries
-    results = played.reindex(columns=[*KEYS, "home_goals", "away_goals", *CLOSING_ODDS])
-    pairs = entries.reset_index(names="entry").merge(results, on=_PAIRING, suffixes=("_listed", ""))
-    pairs = pairs[pairs["made_at"].dt.tz_localize(None) < pairs["date"]]
-    # Where a pairing recurs in a season, an entry belongs to the match nearest its listed date.
-    pairs = pairs.assign(closeness=-(pairs["date"] - pairs["date_listed"]).abs())
-    pairs = pairs.sort_values("closeness").drop_duplicates("entry", keep="last")
-    last = pairs.sort_values(["made_at", "closeness", "entry"]).drop_duplicates(KEYS, keep="last")
-    truth = ((last["home_goals"] - last["away_goals"]).clip(-1, 1) + 1).to_numpy()
-    ours, market = last[PROBABILITIES].to_numpy(), implied_probabilities(last[CLOSING_ODDS])
-    scores = match_scores(ours, likeliest(ours), truth)
-    gap = scores["rps"] - match_scores(market, likeliest(market), truth)["rps"]
-    return last.assign(**scores, market_gap=gap).sort_values("date", ascending=False)
-
-
-def _tables(scored: pd.DataFrame) -> list[Table]:
-    groups = scored.groupby(["league", "config_hash"])
-    means = groups[["accuracy", "rps", "log_loss", "market_gap"]].mean()
-    shown = [*KEYS, *PROBABILITIES, "home_goals", "away_goals", "rps", "config_hash"]
-    matches = scored[shown].assign(made_at=scored["made_at"].map(pd.Timestamp.isoformat))
-    return [
-        Table(
-            "ledger_scores",
-            "Scores of the recorded forecasts",
-            groups.size().to_frame("matches").join(means).reset_index(),
-            "Each match counts once, with the last forecast made before its day (UTC).",
-            formats={"accuracy": ".1%", "market_gap": "+.4f"},
-        ),
-        Table(
-            "ledger_matches",
-            "The latest of them",
-            matches,
-            formats=dict.fromkeys(PROBABILITIES, ".0%") | {"home_goals": "g", "away_goals": "g"},
-            page_rows=10,
-        ),
+    rows = [
+        vars(_parse_line(line, f"{path}, line {number}"))
+        for number, line in enumerate(content.splitlines(), start=1)
+        if line.strip()
     ]
+    types = {"made_at": "datetime64[us, UTC]", "date": "datetime64[us]"}
+    entries = pd.DataFrame(rows, columns=list(_Line.model_fields))
+    return entries.astype(types | dict.fromkeys(PROBABILITIES + ODDS, "float"))
+
+
+def _parse_line(line: bytes, place: str) -> _Line:
+    try:
+        match entry := json.loads(line):
+            case {"format": int(version)} if version > FORMAT_VERSION:
+                raise InputError(f"{place}: a later pitchcast wrote this. Upgrade.")
+            case dict():
+                return _Line.model_validate(entry)
+        problem = "it is not a JSON object"
+    except ValidationError as error:
+        problem = _first_problem(error)
+    except (ValueError, OverflowError, RecursionError) as error:
+        problem = str(error)
+    raise InputError(
+        f"{place}: not a ledger entry ({problem}). Nothing was changed. Mend or remove that line."
+    )
+
+
+def _first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if not first["loc"]:
+        return first["msg"].removeprefix("Value error, ")
+    if first["type"] == "missing":
+        return f"it has no {first['loc'][0]}"
+    return f"{first['loc'][0]} is {first['input']!r:.60}: {first['msg']}"

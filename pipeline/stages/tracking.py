@@ -1,20 +1,19 @@
 """The stages `tracking`, `mass` and `regression`."""
 
 import logging
+from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
-
-import pandas as pd
 
 from pitchcast.models.mass.diagnostics import RHAT_LIMIT
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.cache import digest
-from pitchcast.pipeline.matches.clubs import canonical_club
-from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.stages.context import Run
-from pitchcast.pipeline.tracking import sections
+from pitchcast.pipeline.report.tracking.mass import describe_mass
+from pitchcast.pipeline.report.tracking.recording import describe_tracking
+from pitchcast.pipeline.report.tracking.regression import describe_regression
+from pitchcast.pipeline.stages.context import Run, described_by
 from pitchcast.pipeline.tracking.covariates import build_design
-from pitchcast.pipeline.tracking.masses import Masses, by_player, by_team, measure, shown_players
+from pitchcast.pipeline.tracking.masses import Masses, measure
 from pitchcast.pipeline.tracking.preparation import Tracking
 from pitchcast.pipeline.tracking.regression import Posterior, fit_posterior
 
@@ -23,6 +22,7 @@ logger = logging.getLogger(__name__)
 _EXTRA = ("kloppy", "arviz", "mplsoccer")
 
 
+@described_by(describe_tracking)
 def load_tracking(run: Run) -> Tracking:
     if missing := [name for name in _EXTRA if find_spec(name) is None]:
         raise InputError(
@@ -42,58 +42,19 @@ def load_tracking(run: Run) -> Tracking:
     )
     for warning in tracking.warnings:
         logger.warning(warning)
-    run.facts |= {"source": tracking.recording.source, "data_hash": data_hash}
-    _publish(run, tracking, sections.preparation_section(tracking))
-    return tracking
+    return replace(tracking, data_hash=data_hash)
 
 
+@described_by(describe_mass)
 def measure_mass(run: Run, tracking: Tracking) -> Masses:
-    settings = run.config.mass
-    masses = measure(tracking, settings)
-    players = by_player(tracking, masses)
-    shown = shown_players(players, settings.show_players)
-    _publish(run, tracking, sections.mass_section(tracking, masses, players, shown, settings))
-    _publish(run, tracking, Section("Team mass", [_team_mass(run, tracking, masses)], order=60))
-    return masses
+    return measure(tracking, run.config.mass)
 
 
+@described_by(describe_regression)
 def explain_mass(run: Run, tracking: Tracking, mass: Masses) -> Posterior:
     settings = run.config.regression
     design = build_design(tracking, mass.log_mass, settings)
     posterior = run.cache.call(fit_posterior, design, settings, run.config.seed)
     if not (posterior.convergence["largest_r_hat"] < RHAT_LIMIT).all():
         logger.warning(f"R-hat is not below {RHAT_LIMIT}. Raise regression.sweeps.")
-    players = by_player(tracking, mass)
-    shown = list(players["player"][shown_players(players, run.config.mass.show_players)])
-    pitch = tracking.recording.pitch
-    _publish(run, tracking, sections.regression_section(design, posterior, shown, pitch, settings))
     return posterior
-
-
-def _publish(run: Run, tracking: Tracking, section: Section) -> None:
-    run.sections.append(sections.labelled(section, tracking.recording))
-
-
-def _team_mass(run: Run, tracking: Tracking, masses: Masses) -> Table | str:
-    """A row in the shape of the match table, or what is missing for one."""
-    recording = tracking.recording
-    first, second = by_team(tracking, masses)
-    known = {"tracking.date": recording.date, "tracking.home_team": recording.home_is_first}
-    if unknown := [setting for setting, value in known.items() if not value]:
-        advice = f" To export them as match columns, set {' and '.join(unknown)}."
-        return (
-            f"The players of {recording.teams[0]} have a mean mass of {first:.3f}, and those of "
-            f"{recording.teams[1]} {second:.3f}." + ("" if recording.generated else advice)
-        )
-    home, away = (canonical_club(team, run.config.matches.aliases) for team in recording.teams)
-    row = {"date": pd.Timestamp(recording.date), "home_team": home, "away_team": away}
-    if league := run.config.tracking.league:
-        row = {"league": league} | row
-    return Table(
-        "team_mass",
-        "Team mass, as match columns",
-        pd.DataFrame([row | {"home_mass": first, "away_mass": second}]),
-        note="The geometric mean over a team's players and frames. With equal numbers on the "
-        "pitch, one team's is the reciprocal of the other's. To forecast with it, add "
-        "tables/team_mass.csv to --matches, and 'mass' to features.last_match or features.recent.",
-    )

@@ -1,9 +1,10 @@
-"""Win totals from a config or a file, as rows of `season`, `team`, `wins` and `colour`."""
+"""Win totals from a config or a file."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,17 @@ _LAYOUTS = (
 )
 
 
+@dataclass(frozen=True)
+class WinTotals:
+    """Win totals as they were read, and what was left out."""
+
+    table: pd.DataFrame
+    """`season`, `team`, `wins` (a draw counts half) and `colour`."""
+    blanks: Sequence[str] = ()
+    """Each team and season that has no total."""
+    unused_columns: Sequence[str] = ()
+
+
 class _Entry(NamedTuple):
     """One total as it was written, and where."""
 
@@ -47,7 +59,7 @@ class _Entry(NamedTuple):
     colour: str = ""
 
 
-def totals_from_settings(teams: Sequence[TeamTotals]) -> tuple[pd.DataFrame, list[str]]:
+def totals_from_settings(teams: Sequence[TeamTotals]) -> WinTotals:
     entries = [
         _Entry(f"strengths.totals.{row}", season, one.team, str(wins), colour=one.colour or "")
         for row, one in enumerate(teams)
@@ -56,8 +68,7 @@ def totals_from_settings(teams: Sequence[TeamTotals]) -> tuple[pd.DataFrame, lis
     return _checked(entries, "strengths.totals")
 
 
-def read_totals(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    """The totals in a file, and notes on what in it was not used."""
+def read_totals(path: Path) -> WinTotals:
     table = read_table(path, lambda key: key in _ROLES or _season(key) is not None)
     roles = [_ROLES.get(column_key(heading)) for heading in table.header]
     for role in _HEADINGS:
@@ -80,8 +91,8 @@ def read_totals(path: Path) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(f"{table.name} has the columns {table.header[:8]}. {_LAYOUTS}")
     used = {*columns.values(), *spread}
     unused = [name for position, name in enumerate(table.header) if name and position not in used]
-    totals, notes = _checked(list(_entries(table, columns, spread)), table.name)
-    return totals, notes + ([f"Columns not used: {', '.join(unused)}."] if unused else [])
+    totals = _checked(list(_entries(table, columns, spread)), table.name)
+    return replace(totals, unused_columns=unused)
 
 
 def _refuse_several_leagues(table: TextTable, position: int) -> None:
@@ -114,7 +125,7 @@ def _entries(table: TextTable, columns: dict[str, int], spread: dict[int, str]) 
             )
 
 
-def _checked(entries: Sequence[_Entry], source: str) -> tuple[pd.DataFrame, list[str]]:
+def _checked(entries: Sequence[_Entry], source: str) -> WinTotals:
     rows: dict[tuple[int, str], tuple[str, str, float, str | None]] = {}
     teams: dict[str, str] = {}
     blanks = []
@@ -154,8 +165,7 @@ def _checked(entries: Sequence[_Entry], source: str) -> tuple[pd.DataFrame, list
             f"{source} has {len(teams)} teams and {len(sizes)} seasons, and the limits are "
             f"{_MOST_TEAMS} and {_MOST_SEASONS}. Give one league at a time."
         )
-    note = f"Left out for having no total ({len(blanks)}): {'; '.join(blanks[:10])}."
-    return totals, [note] if blanks else []
+    return WinTotals(totals, blanks)
 
 
 def _number(cell: str, place: str) -> float:

@@ -45,7 +45,7 @@ _KEYS = frozenset(key for keys in _NAMES.values() for key in keys.split())
 
 
 @dataclass(frozen=True)
-class Columns:
+class NamedColumns:
     """Text under our names, indexed by the row numbers that a spreadsheet would show."""
 
     path: Path
@@ -102,7 +102,7 @@ class Columns:
         return keys.map(meanings).to_numpy()[cells.codes]
 
 
-def read_columns(path: Path) -> Columns:
+def read_columns(path: Path) -> NamedColumns:
     TABLE_BYTES.check(path.stat().st_size, path)
     if path.stat().st_size > _BULK_BYTES and path.suffix.lower() not in {".xlsx", ".parquet"}:
         header, cells = _read_in_bulk(path)
@@ -122,7 +122,7 @@ def read_columns(path: Path) -> Columns:
     if "time" in cells:
         # Files joined end to end repeat their header.
         cells = cells[cells["time"] != header[_places(header)["time"]]]
-    return Columns(path, header, cells)
+    return NamedColumns(path, header, cells)
 
 
 def column_names(path: Path) -> set[str]:

@@ -11,7 +11,7 @@ from pitchcast.pipeline.tracking.recording import POSITIONS, Pitch, period_slice
 
 
 @dataclass(frozen=True)
-class Design:
+class RegressionDesign:
     """A unit is one player in one period. Each unit's rows of `x` and `y` are in order of time."""
 
     x: pd.DataFrame
@@ -25,7 +25,9 @@ class Design:
     remarks: list[str]
 
 
-def build_design(tracking: Tracking, log_mass: np.ndarray, settings: RegressionSettings) -> Design:
+def build_design(
+    tracking: Tracking, log_mass: np.ndarray, settings: RegressionSettings
+) -> RegressionDesign:
     recording = tracking.recording
     remarks = []
     usable = ~np.isnan(log_mass).all(axis=1)
@@ -64,7 +66,9 @@ def build_design(tracking: Tracking, log_mass: np.ndarray, settings: RegressionS
     units = recording.players.loc[keys[:, 0], ["player", "team", "position"]]
     units = units.assign(period=keys[:, 1]).reset_index(drop=True)
     x, y = pd.DataFrame(columns, dtype=float), log_mass[frame, player]
-    return Design(x, y, unit_of_row, units, _traits(units, settings), len(chosen), remarks)
+    return RegressionDesign(
+        x, y, unit_of_row, units, _traits(units, settings), len(chosen), remarks
+    )
 
 
 def zones(points: np.ndarray, pitch: Pitch, settings: RegressionSettings) -> np.ndarray:

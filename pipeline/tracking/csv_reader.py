@@ -9,7 +9,7 @@ import pandas as pd
 from pitchcast.pipeline.config.tracking import TrackingSettings
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.tracking.columns import Columns, read_columns
+from pitchcast.pipeline.tracking.columns import NamedColumns, read_columns
 from pitchcast.pipeline.tracking.lineups import periods_from_ends
 from pitchcast.pipeline.tracking.recording import Pitch, Recording, known, untracked
 
@@ -151,7 +151,7 @@ def with_events(
     return replace(recording, events=events, remarks=recording.remarks + remarks)
 
 
-def _rows(table: Columns) -> pd.DataFrame:
+def _rows(table: NamedColumns) -> pd.DataFrame:
     period = table.numbers("period") if "period" in table else np.ones(len(table.cells))
     table.refuse("period", ~np.isin(period, range(1, 6)), "1 or 2, or up to 5 after extra time")
     names, position = table.names("player"), pd.Series(table.names("position"))
@@ -184,7 +184,11 @@ def _frames(rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def _place(
-    points: np.ndarray, slots: np.ndarray, rows: pd.DataFrame, placed: np.ndarray, table: Columns
+    points: np.ndarray,
+    slots: np.ndarray,
+    rows: pd.DataFrame,
+    placed: np.ndarray,
+    table: NamedColumns,
 ) -> None:
     """Write the `placed` rows into `points`. A slot counts through frames and tracks."""
     overwritten = np.zeros(len(rows), dtype=bool)
@@ -200,7 +204,7 @@ def _place(
     )
 
 
-def _time(table: Columns) -> np.ndarray:
+def _time(table: NamedColumns) -> np.ndarray:
     time = table.numbers("time")
     table.refuse("time", ~(np.abs(time) < 1e10), "seconds or mm:ss")
     return time.round(6)

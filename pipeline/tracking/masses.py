@@ -16,7 +16,7 @@ _SHOWN_BY_DEFAULT = 6
 
 @dataclass(frozen=True)
 class Masses:
-    """Arrays of frames by players, with NaN wherever there is no mass."""
+    """A match's masses. The arrays are frames by players, with NaN wherever there is no mass."""
 
     log_mass: np.ndarray
     """The one of `effects` that the config chose."""
@@ -24,6 +24,10 @@ class Masses:
     """`log_lambda` and `log_kappa` count opponents; with `_all`, they count everyone."""
     kept: np.ndarray
     """For each frame, whether it is analysed: by default, whether the ball is in play."""
+    players: pd.DataFrame
+    """The players who have a mass, heaviest first, indexed by their row in the recording."""
+    shown: list[int]
+    """The rows of the players whose figures are drawn."""
 
 
 def measure(tracking: Tracking, settings: MassSettings) -> Masses:
@@ -43,7 +47,10 @@ def measure(tracking: Tracking, settings: MassSettings) -> Masses:
         recording.positions, sides, on_pitch=on_pitch, radius_m=settings.radius_m
     )
     chosen = f"log_{settings.effect}" + ("_all" if settings.count == "all" else "")
-    return Masses(getattr(effects, chosen), effects._asdict(), kept)
+    log_mass = getattr(effects, chosen)
+    players = _by_player(tracking, pd.DataFrame(log_mass))
+    shown = _shown_players(players, settings.show_players)
+    return Masses(log_mass, effects._asdict(), kept, players, shown)
 
 
 def by_frame(tracking: Tracking, masses: Masses) -> pd.DataFrame:
@@ -74,9 +81,7 @@ def by_position(tracking: Tracking, masses: Masses) -> pd.DataFrame:
     )
 
 
-def by_player(tracking: Tracking, masses: Masses) -> pd.DataFrame:
-    """The players who have a mass, heaviest first, indexed by their row in the recording."""
-    log_mass = pd.DataFrame(masses.log_mass)
+def _by_player(tracking: Tracking, log_mass: pd.DataFrame) -> pd.DataFrame:
     table = tracking.recording.players[["player", "team", "position"]].assign(
         log_mass=log_mass.mean(),
         lower_quartile=log_mass.quantile(0.25),
@@ -98,8 +103,8 @@ def by_team(tracking: Tracking, masses: Masses) -> tuple[float, float]:
     return first, second
 
 
-def shown_players(players: pd.DataFrame, wanted: list[str]) -> list[int]:
-    """Whose figures to draw, from the table `by_player`. A surname will do if it is unique."""
+def _shown_players(players: pd.DataFrame, wanted: list[str]) -> list[int]:
+    """Whose figures to draw. A surname will do if it is unique."""
     if not wanted:
         ranked = players.sort_values(list(players.filter(["shots", "log_mass"])), ascending=False)
         return list(ranked.index[:_SHOWN_BY_DEFAULT])

@@ -27,6 +27,8 @@ class Tracking:
     counts: dict[str, int]
     """What was filled, estimated or left out."""
     warnings: list[str]
+    data_hash: str = ""
+    """A hash of the files that were read."""
 
 
 def prepare(recording: Recording, settings: TrackingSettings) -> Tracking:

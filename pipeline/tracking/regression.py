@@ -10,7 +10,7 @@ from pitchcast.models.mass.diagnostics import residual_autocorrelation, summaris
 from pitchcast.pipeline.config.tracking import RegressionSettings
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.progress import progress
-from pitchcast.pipeline.tracking.covariates import Design, information
+from pitchcast.pipeline.tracking.covariates import RegressionDesign, information
 
 MAX_STORED_NUMBERS = 100_000_000
 _DRAWS_FOR_FIGURES = 500
@@ -18,6 +18,9 @@ _DRAWS_FOR_FIGURES = 500
 
 @dataclass(frozen=True)
 class Posterior:
+    """The fitted regression: summaries of its coefficients, and checks on the sampler."""
+
+    design: RegressionDesign
     players: pd.DataFrame
     """A row for each unit and covariate."""
     positions: pd.DataFrame
@@ -31,7 +34,7 @@ class Posterior:
     autocorrelation: float
 
 
-def fit_posterior(design: Design, settings: RegressionSettings, seed: int) -> Posterior:
+def fit_posterior(design: RegressionDesign, settings: RegressionSettings, seed: int) -> Posterior:
     _check_size(design, settings)
     x = design.x.to_numpy()
     model = HierarchicalRegression(
@@ -57,6 +60,7 @@ def fit_posterior(design: Design, settings: RegressionSettings, seed: int) -> Po
     positions = covariates.merge(traits, how="cross").join(summaries["Theta"])
     fitted = (x * draws.beta.mean(axis=(0, 1))[design.unit_of_row]).sum(axis=1)
     return Posterior(
+        design,
         players.assign(informed=informed.ravel()),
         positions.assign(informed=_second_level_information(informed, design.traits).ravel()),
         _thinned(draws.beta),
@@ -90,7 +94,7 @@ def _thinned(draws: np.ndarray) -> np.ndarray:
     return pooled[:: max(len(pooled) // _DRAWS_FOR_FIGURES, 1)].copy()
 
 
-def _check_size(design: Design, settings: RegressionSettings) -> None:
+def _check_size(design: RegressionDesign, settings: RegressionSettings) -> None:
     covariates = design.x.shape[1]
     per_draw = covariates * (len(design.units) + design.traits.shape[1] + covariates)
     stored = design.x.size + per_draw * settings.chains * settings.sweeps // 2

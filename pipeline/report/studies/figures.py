@@ -34,8 +34,8 @@ def draw_histograms(frequencies: pd.DataFrame) -> Figure:
 def draw_dispersion(league: pd.DataFrame) -> Figure:
     figure = new_figure(7, 4.5)
     axes = figure.subplots()
-    for verdict, clubs in league.groupby("poisson"):
-        axes.scatter(clubs["mean"], clubs["variance"], label=str(verdict).capitalize())
+    for result, clubs in league.groupby("poisson"):
+        axes.scatter(clubs["mean"], clubs["variance"], label=str(result).capitalize())
     rejected = league[league["poisson"] == "rejected"]
     for team, *point in rejected[["team", "mean", "variance"]].itertuples(index=False):
         axes.annotate(_label(team), (point[0], point[1]), (5, 4), textcoords="offset points")

@@ -1,0 +1,1 @@
+"""What the report says about tracking data and player mass."""
