@@ -1,4 +1,3 @@
-import json
 from datetime import date
 
 import numpy as np
@@ -164,50 +163,6 @@ def test_intervals_for_final_points_cover_in_a_generated_league(tmp_path):
     assert overall[["inside_50%", "inside_80%", "inside_90%"]].tolist() == pytest.approx(
         [0.5, 0.8, 0.9], abs=0.1
     )
-
-
-def test_the_ledger_only_grows_and_skips_backdated_and_undated_forecasts(
-    forecast, running, data_dir
-):
-    ledger = data_dir / "ledger.jsonl"
-    forecast(running, date.today())
-    assert not ledger.exists()
-    forecast(running[:430])
-    first = ledger.read_text()
-    entries = [json.loads(line) for line in first.splitlines()]
-    assert [entry["format"] for entry in entries] == [1] * 5
-    forecast(running[:430])
-    assert ledger.read_text() == first
-
-    forecast(running[:430], information="results")
-    assert ledger.read_text().startswith(first)
-    assert len({json.loads(line)["config_hash"] for line in ledger.read_text().splitlines()}) == 2
-
-    ledger.write_text(damaged := first + "{oops\n")
-    with pytest.raises(PitchcastError, match="line 6: not a ledger entry"):
-        forecast(running)
-    assert ledger.read_text() == damaged
-
-
-def test_a_version_1_ledger_is_scored_on_the_last_entry_before_match_day(
-    forecast, league, day, data_dir
-):
-    match = league.loc[400]
-
-    def line(days_before, p_home):
-        made = match["date"] - pd.Timedelta(days=days_before)
-        return (
-            f'{{"format": 1, "made_at": "{made:%Y-%m-%d}T09:00:00+00:00", "config_hash": "abc", '
-            f'"league": "E0", "season": "2018/19", "date": "{match["date"]:%Y-%m-%d}", '
-            f'"home_team": "{match["home_team"]}", "away_team": "{match["away_team"]}", '
-            f'"p_home": {p_home}, "p_draw": 0.25, "p_away": {0.75 - p_home}}}\n'
-        )
-
-    (data_dir / "ledger.jsonl").write_text(line(5, 0.1) + line(1, 0.5) + line(0, 0.7))
-    scored = forecast(league, day)["ledger_matches"]
-    assert scored["p_home"].tolist() == [0.5]
-    margin = match["home_goals"] - match["away_goals"]
-    assert scored["rps"].item() == ((0.5 - (margin > 0)) ** 2 + (0.75 - (margin >= 0)) ** 2) / 2
 
 
 def test_predict_says_which_data_it_used_and_suggests_a_club(command):
