@@ -38,6 +38,10 @@ class Program:
     def __init__(self, model: keras.Model, rows_at_once: int | None) -> None:
         self._model = model
         self._rows_at_once = rows_at_once
+        # A large network gets small blocks, or one row would cost it as much as hundreds.
+        self._prediction_rows = _PREDICTION_ROWS
+        if rows_at_once:
+            self._prediction_rows = min(_PREDICTION_ROWS, max(16, rows_at_once // 16))
         self._shapes = [tuple(variable.shape) for variable in model.trainable_variables]
         self._run_steps = tf.function(self._steps, jit_compile=True, autograph=False)
         self._run_forward = tf.function(self._forward, jit_compile=True, autograph=False)
@@ -79,9 +83,11 @@ class Program:
 
     def predict(self, state: State, inputs: np.ndarray) -> np.ndarray:
         # Blocks of one size compile once, and give a row the same answer in any company.
-        blocks = math.ceil(len(inputs) / _PREDICTION_ROWS)
-        padded = np.zeros((blocks * _PREDICTION_ROWS, *np.shape(inputs)[1:]), "float32")
+        size = self._prediction_rows
+        blocks = math.ceil(len(inputs) / size)
+        padded = np.zeros((blocks * size, *np.shape(inputs)[1:]), "float32")
         padded[: len(inputs)] = inputs
+        state = tf.nest.map_structure(tf.convert_to_tensor, state)
         outputs = [self._run_forward(state, block) for block in np.split(padded, blocks)]
         return np.concatenate(outputs, dtype=float)[: len(inputs)]
 
@@ -107,9 +113,11 @@ class Program:
         def step(index: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
             def add_part(part: Any, total: tf.Tensor, others: list[tf.Tensor]) -> tuple:
                 chosen = rows[index, part]
-                batch = [None if each is None else tf.gather(each, chosen) for each in examples]
+                batch = Examples._make(
+                    None if each is None else tf.gather(each, chosen) for each in examples
+                )
                 share = shares[index % batches, part]
-                gradient, others = self._gradient(state.weights, others, *batch, share)
+                gradient, others = self._gradient(state.weights, others, batch, share)
                 return part + 1, total + gradient, others
 
             start = (0, tf.zeros_like(state.weights), state.non_trainable)
@@ -126,17 +134,15 @@ class Program:
         self,
         weights: tf.Tensor,
         others: Sequence[tf.Tensor],
-        inputs: tf.Tensor,
-        targets: tf.Tensor,
-        priors: tf.Tensor | None,
+        batch: Examples,
         shares: tf.Tensor,
     ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         with tf.GradientTape() as tape:
             tape.watch(weights)
             outputs, updated, penalties = self._model.stateless_call(
-                self._split(weights), others, inputs, training=True, return_losses=True
+                self._split(weights), others, batch.inputs, training=True, return_losses=True
             )
-            losses = _cross_entropy(targets, outputs, priors) + sum(penalties)
+            losses = _cross_entropy(batch.targets, outputs, batch.priors) + sum(penalties)
             loss = tf.reduce_sum(losses * shares)
         return tape.gradient(loss, weights), [tf.convert_to_tensor(value) for value in updated]
 
