@@ -1,7 +1,6 @@
 # A walk-forward stack, scored against closing odds. Its settings were chosen on seasons up to
 # 2016/17; later seasons are only for reporting.
 title: Walk-forward backtest
-league: E0
 information: past_odds
 stages: [matches, features, split, tune, stack, evaluate, report]
 

@@ -1,6 +1,5 @@
 # Yi and Lee (2020) at the settings that they published, with no search.
 title: Yi and Lee's Premier League stack, at the published settings
-league: E0
 seeds: 5
 stages: [matches, features, split, select, tune, stack, evaluate, report]
 

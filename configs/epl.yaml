@@ -1,6 +1,5 @@
 # Yi and Lee (2020), with their searches, then five seeds of the chosen settings.
 title: Yi and Lee's Premier League stack
-league: E0
 seeds: 5
 stages: [matches, features, split, select, tune, stack, evaluate, report]
 

@@ -1,6 +1,5 @@
 # The paper's chain, offline, on the embedded results and the features that scores allow.
 title: "Quickstart: the Premier League from scores alone"
-league: E0
 seeds: 3
 stages: [matches, features, split, select, tune, stack, evaluate, report]
 

@@ -1,6 +1,5 @@
 # Bradley-Terry strengths of each season, from matches.
 title: Team strengths
-league: E0
 stages: [matches, strengths, report]
 matches: {source: embedded}
 strengths:

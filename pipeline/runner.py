@@ -26,9 +26,10 @@ from pitchcast.pipeline.execution.csv_text import to_csv
 from pitchcast.pipeline.execution.output import FORMAT_VERSION, OutputFolder
 from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.matches.hindsight import as_known_on
-from pitchcast.pipeline.matches.leagues import neighbours
+from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, neighbours
 from pitchcast.pipeline.report.content import Section
 from pitchcast.pipeline.report.leagues import gather_leagues, tables_in, with_league
+from pitchcast.pipeline.sources.selection import named_leagues
 from pitchcast.pipeline.stages.chain import FIRST, LAST, check_chain, run_stages
 from pitchcast.pipeline.stages.context import Run
 
@@ -105,7 +106,8 @@ def started(loaded: LoadedConfig, as_of: date | str | None) -> Iterator[Run]:
     today = parse_day(as_of, "--as-of") if as_of else date.today()
     try:
         with Workers(cache, count=config.workers, cluster=config.cluster) as workers:
-            yield Run(config, config.leagues[0], today, cache, workers, backdated=bool(as_of))
+            league = (named_leagues(config.leagues) or [DEFAULT_LEAGUE])[0]
+            yield Run(config, league, today, cache, workers, backdated=bool(as_of))
     except SettingError as error:
         raise loaded.located(error) from error.__cause__
 
@@ -123,7 +125,8 @@ def read_matches(run: Run) -> pd.DataFrame:
     """The match table of all the run's leagues, as it was known on the run's date."""
     products: dict[str, Any] = {}
     run_stages(run, FIRST, products)
-    table = products["matches"].table
+    table, leagues = products["matches"].table, products["matches"].leagues
+    run.config, run.league = run.config.with_leagues(leagues), leagues[0]
     return as_known_on(table, run.today) if run.backdated else table
 
 

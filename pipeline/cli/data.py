@@ -32,7 +32,7 @@ def matches(
     ],
     csv: Csv = False,
     league: Annotated[
-        str | None, typer.Option(metavar="CODE", help="For files that name none; by default E0.")
+        str | None, typer.Option(metavar="CODE", help="For files that name none.")
     ] = None,
     seasons: Seasons = None,
     config: ConfigName = None,
@@ -50,11 +50,12 @@ def matches(
     from pitchcast.pipeline.matches.leagues import league_code
     from pitchcast.pipeline.sources.assembly import assemble
     from pitchcast.pipeline.sources.files import file_documents
+    from pitchcast.pipeline.sources.selection import named_leagues
 
     options = {"league": league and league_code(league), "matches.seasons": seasons}
     loaded = _configure(config, overrides, options)
     settings = loaded.matches.model_copy(update={"files": paths})
-    documents = file_documents(paths, loaded.leagues[0])
+    documents = file_documents(paths, next(iter(named_leagues(loaded.leagues)), ""))
     _show(assemble(documents, settings, today=as_of.date() if as_of else date.today()), csv=csv)
 
 
@@ -88,6 +89,7 @@ def fetch(
     from pitchcast.pipeline.matches.leagues import league_code
     from pitchcast.pipeline.sources.assembly import Reading, assemble
     from pitchcast.pipeline.sources.collection import collect
+    from pitchcast.pipeline.sources.selection import named_leagues
     from pitchcast.pipeline.sources.sites.store import store_folder
 
     if not sources and not config:
@@ -107,7 +109,7 @@ def fetch(
     settings = loaded.matches.model_copy(update={"files": []} if sources else {})
     if club and "fixturedownload" not in settings.source:
         raise InputError("--club is only for the source fixturedownload, which has clubs' pages.")
-    collection = collect(settings, loaded.leagues, today)
+    collection = collect(settings, named_leagues(loaded.leagues), today)
     table, notes = assemble(collection.documents, settings, today=today, leagues=loaded.leagues)
     _show(Reading(table, [*collection.notes, *notes]), csv=csv)
     logger.info("The store is %s", store_folder())

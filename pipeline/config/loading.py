@@ -14,6 +14,7 @@ from pydantic_core import ErrorDetails
 from pitchcast.pipeline.config.documents import parse_yaml
 from pitchcast.pipeline.config.layers import Key, Layers, find_config
 from pitchcast.pipeline.config.schema import Config
+from pitchcast.pipeline.config.sources import listed_files
 from pitchcast.pipeline.errors import InputError, SettingError, suggestion
 
 Overrides = Mapping[str, Any] | Sequence[str]
@@ -39,8 +40,8 @@ def load_config(
     layers.add_file(path)
     for key, value in _pairs(overrides):
         layers.add_override(key, value, "--set")
-    if files := [matches] if isinstance(matches, str | PathLike) else list(matches):
-        layers.add_override("matches.files", [str(file) for file in files], "--matches")
+    if files := listed_files(matches):
+        layers.add_override("matches.files", files, "--matches")
     if offline:
         layers.add_override("matches.offline", True, "--offline")
     try:
@@ -85,8 +86,6 @@ def _explain(detail: ErrorDetails, values: Any) -> tuple[Key, str]:
             return key, f"{str(detail['ctx']['error']).rstrip('.')}."
         case "model_type" | "dict_type":
             return key, f"found {found}, but expected keys and values, such as {{key: value}}."
-        case "string_pattern_mismatch" if key[0] == "league":
-            return key, f"found {found}, but expected a code such as E0, D1 or JPN."
     return key, f"found {found}, but {detail['msg'].replace('Input', 'it')}."
 
 
@@ -118,6 +117,10 @@ def _with_full_paths(value: Any, key: Key, layers: Layers) -> Any:
     if isinstance(value, list):
         return [_with_full_paths(part, key, layers) for part in value]
     names_model_file = key[-1] == "model" and ".py:" in str(value)
-    if isinstance(value, Path) or names_model_file or key == ("matches", "files"):
+    if (
+        isinstance(value, Path)
+        or names_model_file
+        or (key == ("matches", "files") and isinstance(value, str))
+    ):
         return type(value)(layers.origin(key).folder / Path(value).expanduser())
     return value

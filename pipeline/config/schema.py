@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, StrictInt, StringConstraints
+from pydantic import Field, StrictInt
 
 from pitchcast.pipeline.config.base import Seasons, Settings
 from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
@@ -16,18 +16,12 @@ from pitchcast.pipeline.config.learning import (
     SplitSettings,
     TuningSettings,
 )
-from pitchcast.pipeline.config.sources import MatchesSettings
+from pitchcast.pipeline.config.sources import League, MatchesSettings
 from pitchcast.pipeline.config.studies import GoalsSettings, StrengthsSettings
 from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings, TrackingSettings
-from pitchcast.pipeline.matches.leagues import league_code
 
 Information = Literal["results", "stats", "past_odds", "odds"]
 Device = Literal["auto", "cpu", "gpu"]
-League = Annotated[
-    str,
-    StringConstraints(pattern=r"^[A-Za-z0-9]{1,40}$", to_upper=True),
-    BeforeValidator(lambda name: league_code(name) if isinstance(name, str) else name),
-]
 
 
 class EvaluateSettings(Settings):
@@ -51,8 +45,9 @@ class Config(Settings):
 
     title: str = "pitchcast"
     """The report's heading."""
-    league: League | Annotated[list[League], Field(min_length=1)] = "E0"
-    """A football-data.co.uk division or country code, a name such as `EPL`, or a list."""
+    league: League | Annotated[list[League], Field(min_length=1)] | None = None
+    """A code such as `E0`, a name such as `EPL` or any that your files use, a list, or `all`. By
+    default the only league in your files, and otherwise `E0`."""
     stages: Annotated[list[str], Field(min_length=1)] = [
         *("matches", "features", "split", "tune", "stack", "evaluate", "report")
     ]
@@ -96,7 +91,13 @@ class Config(Settings):
 
     @property
     def leagues(self) -> list[str]:
-        return [self.league] if isinstance(self.league, str) else list(dict.fromkeys(self.league))
+        """The names as they were typed, and none if the user chose no league."""
+        names = [self.league] if isinstance(self.league, str) else self.league or []
+        return list(dict.fromkeys(names))
+
+    def with_leagues(self, leagues: list[str]) -> "Config":
+        """A copy that names the leagues which the `matches` stage found."""
+        return self.model_copy(update={"league": leagues[0] if len(leagues) == 1 else leagues})
 
     @property
     def all_seeds(self) -> range:

@@ -1,9 +1,19 @@
 """The `matches:` section of the config."""
 
 import re
-from typing import Annotated, Literal, Self
+import sys
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    field_validator,
+)
 
 from pitchcast.pipeline.config.base import Seasons, Settings
 from pitchcast.pipeline.errors import InputError
@@ -15,9 +25,54 @@ _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) els
 _Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
 _Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 _COLUMN = re.compile(
-    r"league|season|date|score|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
+    r"league|season|date|score|neutral|round|group|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
     r"|(odds|closing)_(home|draw|away|over_2_5|under_2_5)"
 )
+
+ALL_LEAGUES = "all"
+NAME_LENGTH = 100
+
+
+def is_frame(value: object) -> bool:
+    # Whoever made a frame has imported pandas. The config must not wait for it.
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+
+
+def listed_files(given: Any) -> list[Any]:
+    """A path, a DataFrame or several of either, as a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    return list(given) if several and not is_frame(given) else [given]
+
+
+def describe_file(file: Any) -> str:
+    """A path as it is, and a DataFrame in a few words."""
+    return f"a DataFrame of {len(file):,} rows" if is_frame(file) else file
+
+
+def _path_or_frame(value: object) -> object:
+    if isinstance(value, str | PathLike):
+        return fspath(value)
+    if not is_frame(value):
+        raise ValueError(f"found {type(value).__name__}, but expected a path or a DataFrame")
+    return value
+
+
+def _league_name(value: object) -> str:
+    # YAML reads a name such as 39 as a number.
+    name = " ".join(str(value).split()) if type(value) is int or isinstance(value, str) else ""
+    if not (0 < len(name) <= NAME_LENGTH and name.isprintable()):
+        raise ValueError(
+            f"expected a code such as E0, a name of up to {NAME_LENGTH} characters, a list or all"
+        )
+    return ALL_LEAGUES if name.casefold() == ALL_LEAGUES else name
+
+
+League = Annotated[str, BeforeValidator(_league_name)]
+_File = Annotated[
+    Any,
+    PlainValidator(_path_or_frame, json_schema_input_type=str),
+    PlainSerializer(describe_file, when_used="json"),
+]
 
 
 class MatchesSettings(Settings):
@@ -28,8 +83,9 @@ class MatchesSettings(Settings):
     `embedded` (Premier League results that ship with pitchcast), or `local` (whatever was
     downloaded before, else the embedded results)."""
 
-    files: Annotated[list[str], _OneOrMore] = Field(default=[])
-    """Files, folders or glob patterns to read in place of `source`. `--matches` sets this."""
+    files: Annotated[list[_File], BeforeValidator(listed_files)] = Field(default=[])
+    """Files, folders or glob patterns to read in place of `source`, and from Python also
+    DataFrames. `--matches` sets this."""
 
     seasons: Seasons | None = None
     """The seasons to keep, such as `2006/07..2018/19` or `2017/18..`. By default, all that are on

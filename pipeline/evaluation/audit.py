@@ -10,7 +10,7 @@ import pandas as pd
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError, SettingError
-from pitchcast.pipeline.matches.schema import GOALS, KEYS, ODDS, TOTALS_ODDS, is_played
+from pitchcast.pipeline.matches.schema import GOALS, ODDS, TOTALS_ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.runner import country_of, parse_day, prepare, read_matches, started
 from pitchcast.pipeline.stages.chain import run_stages
@@ -63,7 +63,7 @@ def altered_from(matches: pd.DataFrame, day: pd.Timestamp) -> pd.DataFrame:
     """Other results, statistics and closing odds from `day` on, and other early odds after it."""
     rng = np.random.default_rng(0)
     altered = matches.copy()
-    for name in matches.columns.difference([*KEYS, *GOALS]):
+    for name in matches.select_dtypes(float).columns.difference(GOALS):
         later = matches["date"] > day if name in [*ODDS, *TOTALS_ODDS] else matches["date"] >= day
         altered.loc[later, name] = matches.loc[later, name] * rng.uniform(1.1, 2, later.sum())
     # Every outcome changes: a home win is reversed, and anything else becomes one.

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.matches.schema import (
+    AFTERMATH,
     CLOSING_ODDS,
     CLOSING_TOTALS_ODDS,
+    CONTEXT,
     GOALS,
     KEYS,
     ODDS,
@@ -25,7 +27,10 @@ def as_known_on(matches: pd.DataFrame, day: date) -> pd.DataFrame:
     running_until = last_day.where(last_day >= morning).groupby(matches["league"]).transform("min")
     known = matches[~(last_day > running_until)].reset_index(drop=True)
     early_odds = known.columns.intersection(_EARLY_ODDS)
-    known.loc[known["date"] >= morning, known.columns.difference([*KEYS, *early_odds])] = np.nan
+    hidden = known.columns.difference([*KEYS, *CONTEXT, *early_odds, "extra_time"])
+    known.loc[known["date"] >= morning, hidden] = np.nan
+    if "extra_time" in known:
+        known["extra_time"] &= known["date"] < morning
     known.loc[known["date"] > morning, early_odds] = np.nan
     return known
 
@@ -34,7 +39,8 @@ def usable_history(matches: pd.DataFrame, information: str) -> pd.DataFrame:
     """The played matches, with the columns that a model may learn from."""
     columns = [*KEYS, *GOALS]
     if information != "results":
-        columns += [name for name in matches if name.startswith(("home_", "away_"))]
+        sided = [name for name in matches if name.startswith(("home_", "away_"))]
+        columns += [name for name in sided if name not in AFTERMATH]
     if information in {"past_odds", "odds"}:
         columns += [*_EARLY_ODDS, *CLOSING_ODDS, *CLOSING_TOTALS_ODDS]
     return matches.loc[is_played(matches), matches.columns.intersection(columns)]

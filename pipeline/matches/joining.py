@@ -16,12 +16,12 @@ _RELATED = (("shots_on_target", "shots"), ("possession", "touches", "passes"))
 
 
 def join_rows(
-    rows: pd.DataFrame, quotes: Sequence[Sequence[str]], findings: Findings
+    rows: pd.DataFrame, quotes: Sequence[Sequence[str]], details: Sequence[str], findings: Findings
 ) -> pd.DataFrame:
     """Merge rows of the same match.
 
     The lowest `source` gives the values and the lowest `date_rank` the date. Each of `quotes` is
-    a set of columns to take together.
+    a set of columns to take together, and each of `details` comes from the first row that has it.
     """
     rows = rows.assign(match=identify_matches(rows))
     shared = rows["match"].duplicated(keep=False)
@@ -29,7 +29,7 @@ def join_rows(
     groups = [*_statistic_groups(rows.columns), *map(list, quotes)]
     values = [column for group in groups for column in group]
     if rows.empty:
-        return alone[[*KEYS, *GOALS, *values, *_ORIGIN]]
+        return alone[[*KEYS, *GOALS, *values, *details, *_ORIGIN]]
 
     _refuse_conflicts(
         rows,
@@ -54,7 +54,7 @@ def join_rows(
     moved = rows["date"] != rows["match"].map(merged["date"])
     findings.note_rows("merged", "dates overruled by another file", rows[moved])
     taken = [_from_one_source(rows, group, findings) for group in groups]
-    merged = pd.concat([merged, *taken], axis=1)
+    merged = pd.concat([merged, *taken, rows.groupby("match")[list(details)].first()], axis=1)
     return pd.concat([alone[merged.columns], merged], ignore_index=True)
 
 

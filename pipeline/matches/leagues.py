@@ -1,7 +1,10 @@
 """The leagues we know by name, under football-data.co.uk's codes. Any other code also works."""
 
+import re
 from dataclasses import dataclass
+from hashlib import sha256
 
+from pitchcast.models.divisions import division_tier
 from pitchcast.pipeline.matches.clubs import name_key
 
 
@@ -58,6 +61,8 @@ LEAGUES = {
     "USA": League("USA", "Major League Soccer", calendar_year=True, repeats=True),
 }
 DEFAULT_LEAGUE = "E0"
+UNNAMED = "Unnamed"
+"""The league of a file that names none, and whose clubs belong to no league that we know."""
 
 _CODES = (
     {name_key(code): code for code in LEAGUES}
@@ -77,10 +82,19 @@ def league_code(text: str) -> str:
     return _CODES.get(name_key(text), text)
 
 
+def league_slug(league: str) -> str:
+    """A league's name as part of a file name or an address. Different names stay different."""
+    if re.fullmatch("[A-Z0-9]{1,40}", league):
+        return league
+    words = "-".join(re.findall("[a-z0-9]+", name_key(league)))[:40]
+    return f"{words or 'league'}-{sha256(league.encode()).hexdigest()[:6]}"
+
+
 def pyramid(league: str) -> list[str]:
     """The divisions of the league's country, top first."""
     country = describe(league).country
-    return [code for code, other in LEAGUES.items() if other.country == country] or [league]
+    divisions = [code for code, other in LEAGUES.items() if other.country == country]
+    return sorted(divisions, key=division_tier) or [league]
 
 
 def neighbours(league: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pitchcast.pipeline.matches.findings import Findings
-from pitchcast.pipeline.matches.schema import SIDES, STATISTICS
+from pitchcast.pipeline.matches.schema import AFTERMATH, SIDES, STATISTICS
 
 # For one side in one match. Each is well beyond any record.
 MOST = {
@@ -29,7 +29,11 @@ def pair(statistic: str) -> list[str]:
 
 def statistics_in(columns: Iterable[str]) -> list[str]:
     """Our statistics among `columns`, then users' own in alphabetical order."""
-    sided = {name.partition("_")[2] for name in columns if name.startswith(("home_", "away_"))}
+    sided = {
+        name.partition("_")[2]
+        for name in columns
+        if name.startswith(("home_", "away_")) and name not in AFTERMATH
+    }
     own = sided - {"team", "goals", *STATISTICS}
     return [name for name in STATISTICS if name in sided] + sorted(own)
 

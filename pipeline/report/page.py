@@ -4,6 +4,7 @@ import base64
 from functools import partial
 from pathlib import Path
 
+from pitchcast.pipeline.matches.leagues import league_slug
 from pitchcast.pipeline.report.cells import cells
 from pitchcast.pipeline.report.content import Figure, Section, Table
 from pitchcast.pipeline.report.drawing import render_png
@@ -46,6 +47,7 @@ def write_report(run: Run) -> dict[str, bytes]:
             if (own := [section for section in ordered if section.league == league])
         },
         cells=cells,
+        slug=league_slug,
         most_rows=_MOST_ROWS,
         image=lambda section, item: base64.b64encode(images[_figure_file(section, item)]).decode(),
     )
@@ -53,7 +55,8 @@ def write_report(run: Run) -> dict[str, bytes]:
 
 
 def _figure_file(section: Section, figure: Figure) -> str:
-    return f"figures/{figure.name}{'_' if section.league else ''}{section.league}.png"
+    suffix = f"_{league_slug(section.league)}" if section.league else ""
+    return f"figures/{figure.name}{suffix}.png"
 
 
 def _subtitle(run: Run) -> str:

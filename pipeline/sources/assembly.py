@@ -16,15 +16,15 @@ from pitchcast.pipeline.execution.progress import progress
 from pitchcast.pipeline.matches import schema
 from pitchcast.pipeline.matches.findings import Findings, Note
 from pitchcast.pipeline.matches.joining import join_rows
-from pitchcast.pipeline.matches.leagues import pyramid
 from pitchcast.pipeline.matches.seasons import assign_seasons
 from pitchcast.pipeline.matches.spellings import check_schedule, respell
 from pitchcast.pipeline.matches.statistics import blank_impossible, pair, statistics_in
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Layout
+from pitchcast.pipeline.sources.layouts import KEPT, OUTSIDE_FORECAST, Layout
 from pitchcast.pipeline.sources.reader import Sheet, read_sheets
+from pitchcast.pipeline.sources.selection import name_leagues, related_rows
 
 _QUOTES = (
     schema.ODDS,
@@ -36,6 +36,7 @@ _QUOTES = (
 # These sites give the local match day. Scrapes often hold UTC, or a date that was later changed.
 _DATE_RANKS = {Layout.FOOTBALL_DATA: 0, Layout.PREMIERLEAGUE: 1}
 _FILES_WORTH_A_BAR = 100
+_DETAILS = [*schema.CONTEXT, *schema.AFTERMATH]
 
 
 class Reading(NamedTuple):
@@ -50,22 +51,33 @@ def assemble(
     settings: MatchesSettings,
     *,
     today: date,
-    leagues: Sequence[str] = (),
+    leagues: Sequence[str] | None = None,
+    keep: Sequence[str] = (),
 ) -> Reading:
-    """The matches in `documents`; given `leagues`, only those of their countries."""
+    """The matches in `documents`.
+
+    Given `leagues`, as a config lists them, only those and the leagues related to them are kept.
+    `keep` names further columns of numbers to carry into the table.
+    """
     findings = Findings()
-    rows = _stack(_read_all(documents, settings, findings), findings)
-    if leagues:
-        rows = _in_countries(rows, leagues, findings)
-    _check_club_count(rows)
-    rows = respell(rows, settings.aliases, findings)
+    keep = [keep] if isinstance(keep, str) else keep
+    rows = _stack(_read_all(documents, settings, keep, findings), findings)
+    rows = name_leagues(respell(rows, settings.aliases, findings), findings)
     _require_rows(rows, "The data hold no matches.", findings)
+    if leagues is not None:
+        try:
+            rows = related_rows(rows, leagues, findings)
+        except InputError:
+            findings.raise_problems()  # The league may be in a file that could not be read.
+            raise
+    _check_club_count(rows)
     rows["season"] = assign_seasons(rows, findings)
     if settings.seasons:
         rows = _in_seasons(rows, settings.seasons, findings)
 
     quotes = [columns for columns in _QUOTES if columns[0] in rows]
-    matches = join_rows(blank_impossible(rows, findings), quotes, findings)
+    details = [name for name in rows if name in _DETAILS or name.startswith(KEPT)]
+    matches = join_rows(blank_impossible(rows, findings), quotes, details, findings)
     del rows  # Of a million matches, each copy is 400 MB.
     overdue = ~schema.is_played(matches) & (matches["date"] < pd.Timestamp(today))
     findings.note_rows("dropped", "past matches with no score", matches[overdue])
@@ -76,11 +88,14 @@ def assemble(
     findings.note_rows("warning", "results dated in the future; a fixture has no goals", early)
     check_schedule(matches, findings)
     findings.raise_problems()
-    return Reading(_in_schema(matches, quotes), findings.notes)
+    return Reading(_in_schema(matches, quotes, keep), findings.notes)
 
 
 def _read_all(
-    documents: Sequence[Document], settings: MatchesSettings, findings: Findings
+    documents: Sequence[Document],
+    settings: MatchesSettings,
+    keep: Sequence[str],
+    findings: Findings,
 ) -> list[Sheet]:
     """Sheets in order of precedence, which depends on their content alone."""
     sheets: list[Sheet] = []
@@ -91,7 +106,7 @@ def _read_all(
     ):
         for document in sorted(documents, key=lambda one: (sha256(one.content).digest(), one.name)):
             try:
-                read = read_sheets(document, settings, findings)
+                read = read_sheets(document, settings, findings, keep)
             except InputError as error:
                 findings.refuse(str(error))
             else:
@@ -142,25 +157,6 @@ def _check_club_count(rows: pd.DataFrame) -> None:
         limits.CLUBS.check(pd.concat([clubs["home_team"], clubs["away_team"]]).nunique(), league)
 
 
-def _in_countries(rows: pd.DataFrame, leagues: Sequence[str], findings: Findings) -> pd.DataFrame:
-    # The config writes the league that a file calls `Sunday League` as SUNDAYLEAGUE.
-    codes = {name: column_key(name).upper() for name in rows["league"].unique()}
-    chosen = {name: code for name, code in codes.items() if code in leagues and code != name}
-    rows = rows.assign(league=rows["league"].replace(chosen))
-    found = sorted(rows["league"].unique())
-    if absent := [league for league in leagues if league not in found]:
-        findings.raise_problems()
-        raise InputError(
-            f"The data hold no matches of league {', '.join(absent)}, only of "
-            f"{', '.join(found[:40])}. Add files, or choose one with "
-            f"--set league={codes.get(found[0], found[0])}"
-        )
-    kept = rows["league"].isin([division for league in leagues for division in pyramid(league)])
-    others = rows.loc[~kept, "league"]
-    findings.note("dropped", "rows of other countries", sorted(others.unique()), len(others))
-    return rows[kept]
-
-
 def _in_seasons(rows: pd.DataFrame, seasons: str, findings: Findings) -> pd.DataFrame:
     span, found = SeasonSpan.parse(seasons), sorted(rows["season"].unique())
     outside = [season for season in found if season not in span]
@@ -175,9 +171,26 @@ def _in_seasons(rows: pd.DataFrame, seasons: str, findings: Findings) -> pd.Data
     return kept
 
 
-def _in_schema(matches: pd.DataFrame, quotes: Sequence[Sequence[str]]) -> pd.DataFrame:
-    groups = [*map(pair, statistics_in(matches.columns)), *quotes]
-    known = matches.notna().any()
-    columns = [column for group in groups if known[list(group)].any() for column in group]
+def _in_schema(
+    matches: pd.DataFrame, quotes: Sequence[Sequence[str]], keep: Sequence[str]
+) -> pd.DataFrame:
+    groups = [*map(pair, statistics_in(matches.columns)), *quotes, *([name] for name in _DETAILS)]
+    known = set(matches.columns[matches.notna().any()]) | {"neutral"}
+    columns = [column for group in groups if not known.isdisjoint(group) for column in group]
+    matches = matches.assign(**{name: matches.get(name, 0) == 1 for name in schema.FLAGS})
+    matches = matches.astype({name: "str" for name in schema.TEXTS if name in known})
+    for name in keep:
+        if name in (*schema.GOALS, *schema.AFTERMATH):
+            raise InputError(f"'{name}' is not known before a match. Name only columns that are.")
+        found = [own for own in (name, *pair(name)) if own in columns or KEPT + own in matches]
+        if not found:
+            raise InputError(
+                f"No file has a column '{name}', or a pair 'home_{name}' and 'away_{name}'. "
+                "Add it, or take it out of features.known_before."
+            )
+        matches = matches.assign(
+            **{own: matches[KEPT + own] for own in found if own not in columns}
+        )
+        columns += [own for own in found if own not in columns]
     order = ["date", "home_team", "away_team", "league", "season"]
     return matches[[*schema.KEYS, *schema.GOALS, *columns]].sort_values(order, ignore_index=True)

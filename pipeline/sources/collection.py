@@ -10,7 +10,7 @@ from pitchcast.pipeline.config.base import SeasonSpan
 from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError, UnreachableError
 from pitchcast.pipeline.matches.findings import Findings, Note
-from pitchcast.pipeline.matches.leagues import pyramid
+from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, pyramid
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import EMBEDDED_LEAGUE, embedded_document, file_documents
@@ -47,13 +47,13 @@ def collect(
     `train` is the config's training seasons, for the advice that is given if early ones are gone.
     """
     if settings.files:
-        documents = file_documents(settings.files, leagues[0])
+        documents = file_documents(settings.files, leagues[0] if leagues else "")
         return Collection(documents, f"{len(documents)} file{'s' * (len(documents) > 1)}")
 
     needs: dict[Entry, Need] = {}
     stored: list[Entry] = []
     embedded = False
-    for league in leagues:
+    for league in leagues or [DEFAULT_LEAGUE]:
         planned = plan(settings, league, today)
         local = _local_entries(league) if "local" in settings.source else []
         wants_embedded = "embedded" in settings.source or ("local" in settings.source and not local)

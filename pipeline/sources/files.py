@@ -2,10 +2,12 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from itertools import islice
 from pathlib import Path
+
+import pandas as pd
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.sources import limits
@@ -19,10 +21,11 @@ SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".html", ".htm")
 EMBEDDED_LEAGUE = "E0"
 
 
-def file_documents(patterns: Iterable[str], league: str) -> list[Document]:
-    """Every file that the paths, folders and glob patterns name, once each."""
+def file_documents(files: Sequence[str | pd.DataFrame], league: str = "") -> list[Document]:
+    """Each frame, and every file that the paths, folders and glob patterns name, once each."""
+    frames = [file for file in files if isinstance(file, pd.DataFrame)]
     paths: dict[str, Path] = {}
-    for pattern in patterns:
+    for pattern in (file for file in files if isinstance(file, str)):
         found = list(islice(_expand(pattern), limits.FILES.most + 1))
         if not found:
             raise InputError(
@@ -36,6 +39,10 @@ def file_documents(patterns: Iterable[str], league: str) -> list[Document]:
         documents.append(Document(str(path), read_bytes(path), league))
         size += len(documents[-1].content)
         limits.TOTAL_BYTES.check(size, path)
+    for number, frame in enumerate(frames, start=1):
+        name = f"DataFrame {number}" if len(frames) > 1 else "the DataFrame"
+        content = frame.to_csv(index=any(frame.index.names)).encode()
+        documents.append(Document(name, content, league))
     return documents
 
 

@@ -41,6 +41,9 @@ def _for_both_sides(name: str, words: str, short: str = "") -> dict[str, list[st
 _NAMES: dict[str, list[str]] = {
     "league": ["div", "league", "division", "competition"],
     "season": ["season"],
+    "neutral": ["neutral"],
+    "round": ["round"],
+    "group": ["group"],
     "date": ["date", "matchdate", "dateutc", "utcdate", "datetime", "gamedate", "kickoff"],
     **_for_both_sides("team", "team teamname club name"),
     **_for_both_sides(
@@ -62,6 +65,8 @@ _NAMES["date"] += ["kickofftime", "day"]
 _NAMES["home_team"] += ["home", "team1", "ht"]
 _NAMES["away_team"] += ["away", "visitor", "team2", "at"]
 
+KEPT = "kept:"
+"""Marks a column that the user asked to keep, whose name could be any of our own."""
 OUTSIDE_FORECAST = ["p_home", "p_draw", "p_away"]
 
 # Market averages first. Maxima and exchange prices are left out: no one bookmaker offered them.
@@ -119,7 +124,9 @@ def is_known(key: str) -> bool:
     return key in _KNOWN_KEYS
 
 
-def find_columns(header: Sequence[str], renamed: Mapping[str, str]) -> Columns:
+def find_columns(
+    header: Sequence[str], renamed: Mapping[str, str], keep: Sequence[str] = ()
+) -> Columns:
     """Recognise a header. `renamed` is the config's `columns`, and comes before all else."""
     ours_by_key = {column_key(theirs): ours for ours, theirs in renamed.items()}
     names = [ours_by_key.get(column_key(name), name) for name in header]
@@ -143,6 +150,9 @@ def find_columns(header: Sequence[str], renamed: Mapping[str, str]) -> Columns:
     quotes = {columns: options for columns, options in quotes.items() if options}
     columns = Columns(_layout(set(places)), named, {}, quotes, places.get("country"))
     columns.extra.update(_extra_pairs(names, columns.used()))
+    for name in (side + name for name in keep for side in ("", "home_", "away_")):
+        if column_key(name) in places and name not in named:
+            named[KEPT + name] = places[column_key(name)]
     return columns
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pitchcast.pipeline.matches.findings import Findings, quoted
-from pitchcast.pipeline.matches.schema import GOALS, KEYS
+from pitchcast.pipeline.matches.schema import CONTEXT, GOALS, KEYS
 from pitchcast.pipeline.sources.layouts import OUTSIDE_FORECAST, Columns
 from pitchcast.pipeline.sources.numbers import parse_number, parse_numbers, thousands_mark
 from pitchcast.pipeline.sources.tabular import TextTable
@@ -43,7 +43,7 @@ def _read_statistics(
     places = {
         column: place
         for column, place in (columns.named | columns.extra).items()
-        if column not in (*KEYS, *GOALS, "score")
+        if column not in (*KEYS, *GOALS, *CONTEXT, "score")
     }
     thousands = thousands_mark(cell for row in table.rows if "," in "".join(row) for cell in row)
     parsed = {

@@ -46,7 +46,9 @@ class Sheet:
         return len(self.columns["row"])
 
 
-def read_sheets(document: Document, settings: MatchesSettings, findings: Findings) -> list[Sheet]:
+def read_sheets(
+    document: Document, settings: MatchesSettings, findings: Findings, keep: Sequence[str] = ()
+) -> list[Sheet]:
     """The tables of matches in a document. Bad rows are left out, and become problems."""
     renamed = set(map(column_key, settings.columns.values()))
 
@@ -58,7 +60,7 @@ def read_sheets(document: Document, settings: MatchesSettings, findings: Finding
         for table in parse_tables(document.content, document.name, recognises)
         for part in split_at_headers(table, recognises)
     ]
-    found = [(table, find_columns(table.header, settings.columns)) for table in tables]
+    found = [(table, find_columns(table.header, settings.columns, keep)) for table in tables]
     if all(columns.missing() for _, columns in found):
         table, columns = min(found, key=lambda pair: len(pair[1].missing()))
         raise InputError(
@@ -97,6 +99,11 @@ class _TableReader:
         values["date"] = self._dates(order, played=~np.isnan(values["home_goals"]))
         values["league"] = self._leagues(document.league)
         values["season"] = np.array(self._cells("season", document.season), dtype=object)
+        for column in self.places.keys() & {"round", "group"}:
+            values[column] = np.array([_name(c) or np.nan for c in self._cells(column)], object)
+        if "neutral" in self.places:
+            flags = [cell.casefold() in ("true", "1", "yes") for cell in self._cells("neutral")]
+            values["neutral"] = np.array(flags, dtype=float)
         values["row"] = np.array(self.table.row_numbers, dtype=int)
         if layout is Layout.FOOTBALL_DATA and "home_goals" not in self.places:
             self._drop_mistyped_years(values["date"])

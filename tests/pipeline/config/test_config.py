@@ -13,7 +13,7 @@ def test_shipped_configs_load(name):
 
 
 def test_set_takes_a_league_by_name_and_a_bare_colour():
-    assert load_config("goals", overrides="league=EPL").config.league == "E0"
+    assert load_config("goals", overrides="league=EPL").config.leagues == ["EPL"]
     config = load_config("strengths", overrides=["strengths.colours.Arsenal=#ef0107"]).config
     assert config.strengths.colours["Arsenal"] == "#ef0107"
 
@@ -71,7 +71,7 @@ def learner(**entry):
         ({"seeds": "five"}, "seeds: found 'five', but it should be a valid integer"),
         ({"seeds": True}, "seeds: found True"),
         ({"device": "gpus"}, "device: 'gpus' is not allowed. Did you mean 'gpu'?"),
-        ({"league": "../E0"}, "league: found '../E0', but expected a code"),
+        ({"league": ""}, "league: expected a code"),
         ({"stages": ["matches", "featrues"]}, "stages: there is no stage 'featrues'. Did you mean"),
         ({"stages": ["matches", "split"]}, "stages: 'split' reads 'features'"),
         ({"split": {"test": "2018/20"}}, "split.test: '2018/20' is not a season"),

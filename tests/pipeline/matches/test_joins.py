@@ -81,7 +81,7 @@ def test_a_result_replaces_its_outdated_fixture(read):
     listed = later(LEAGUE[KEYS], -40)
     matches = read(listed, LEAGUE[RESULTS].head(70), today=date(2000, 1, 1)).matches
     assert len(matches) == len(LEAGUE)
-    assert matches.dropna().reset_index(drop=True).equals(LEAGUE[RESULTS].head(70))
+    assert matches[RESULTS].dropna().reset_index(drop=True).equals(LEAGUE[RESULTS].head(70))
 
 
 def test_a_fixture_with_a_mistyped_year_does_not_price_an_old_match(read):

@@ -47,7 +47,7 @@ def read(tmp_path):
 @pytest.fixture(scope="session")
 def league():
     """2006/07 to 2009/10, so two seasons for each of premierleague.com's APIs."""
-    matches = generate_league(seasons=4, clubs=6, first_year=2006)
+    matches = generate_league(seasons=4, clubs=6, first_year=2006).assign(neutral=False)
     return matches.replace({"E0 Club 00": "Man United", "E0 Club 01": "Tottenham"}).sort_values(
         ["date", "home_team"], ignore_index=True
     )

@@ -321,7 +321,9 @@ def test_a_store_of_format_1_stays_readable(fetch, data_dir):
         "date,home_team,away_team,home_goals,away_goals\n2008-08-16,Hull City,Fulham,7,6\n"
     )
     (folder / ".2008.csv.checked").write_text("2020-01-01T00:00:00+00:00")
-    assert fetch("premierleague", *ONE).out.endswith("E0,2008/09,2008-08-16,Hull,Fulham,7,6\n")
+    assert fetch("premierleague", *ONE).out.endswith(
+        "E0,2008/09,2008-08-16,Hull,Fulham,7,6,False\n"
+    )
 
 
 @pytest.mark.parametrize(

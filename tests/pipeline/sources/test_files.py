@@ -93,13 +93,36 @@ def test_the_match_table_reads_back_from_each_format(league, tmp_path, kind):
     pd.testing.assert_frame_equal(read_matches(tmp_path).matches, league, check_like=True)
 
 
+def test_a_frame_reads_like_the_file_that_it_would_be_saved_as(league, clean):
+    messy = pd.DataFrame([line.split(",") for line in LINES[1:]], columns=LINES[0].split(","))
+    pd.testing.assert_frame_equal(read_matches(messy).matches, clean)
+    pd.testing.assert_frame_equal(read_matches(clean.set_index("date")).matches, clean)
+    pd.testing.assert_frame_equal(read_matches(league).matches, league, check_like=True)
+    with pytest.raises(InputError, match="DataFrame, row 2, column 'home_goals': '-1"):
+        read_matches(league.assign(home_goals=-1))
+
+
+def test_columns_that_are_known_before_are_kept_for_fixtures_too(read):
+    content = (
+        f"{HEADER},Travel km,row,rest_home,rest_away\n"
+        "2019-08-17,A,B,1,0,310,7,3,4\n2099-08-17,B,A,,,12.5,8,5,6\n"
+    ).replace("rest_home,rest_away", "home_rest,away_rest")
+    matches = read(content, keep=["travel_km", "row", "rest"]).matches
+    kept = matches[["travel_km", "row", "home_rest", "away_rest"]]
+    assert kept.to_numpy().tolist() == [[310, 7, 3, 4], [12.5, 8, 5, 6]]
+    with pytest.raises(InputError, match="No file has a column 'altitude'"):
+        read(content, keep=["altitude"])
+    with pytest.raises(InputError, match="not known before"):
+        read(content, keep=["home_goals"])
+
+
 def test_every_sheet_of_matches_is_read(league, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         pd.DataFrame({"About": ["My results"]}).to_excel(book, sheet_name="About")
         for season, matches in league[KEYS + GOALS].groupby("season"):
             matches.to_excel(book, sheet_name=season[:4], startrow=2, startcol=1, index=False)
     matches, notes = read_matches(tmp_path / "book.xlsx")
-    assert matches.equals(league[KEYS + GOALS])
+    assert matches.equals(league[[*KEYS, *GOALS, "neutral"]])
     assert "sheet 'About'" in notes[0].examples[0]
 
 
@@ -111,7 +134,7 @@ def test_an_unnamed_column_of_a_workbook_changes_nothing(clean, tmp_path):
 @pytest.mark.parametrize("cells", [("1034", "1,034"), ("65.5", "65,5")])
 def test_an_unquoted_comma_costs_the_rows_statistics(read, clean, cells):
     matches, notes = read(CLEAN.replace(*cells))
-    assert matches.iloc[0].dropna().index.tolist() == KEYS + GOALS
+    assert matches.iloc[0].dropna().index.tolist() == [*KEYS, *GOALS, "neutral"]
     assert matches[1:].equals(clean[1:])
     assert "unquoted comma" in notes[-1].reason
 
@@ -138,7 +161,7 @@ def test_a_league_may_be_given_by_name(read, pitchcast, tmp_path):
 def test_the_sites_layouts_are_recognised(read, league):
     table = fixturedownload_table(league)
     for content in (football_data_csv(league), table.to_csv(), table.to_html()):
-        assert read(content).matches[KEYS + GOALS].equals(league[KEYS + GOALS])
+        assert read(content, league="E0").matches[KEYS + GOALS].equals(league[KEYS + GOALS])
 
 
 def test_prices_come_as_a_set_from_the_best_bookmaker_that_has_them(read):
@@ -182,7 +205,7 @@ def test_own_statistics_and_outside_forecasts_are_kept(read):
         f"{HEADER},Home Big Chances,Away Big Chances,home_coach,away_coach,p_home,p_draw,p_away\n"
         "2019-08-17,A,B,1,0,-3,2,Ann,Bo,50%,30%,20%\n"
     )
-    assert matches.iloc[0, 7:].to_dict() == {
+    assert matches.iloc[0, 7:-1].to_dict() == {
         **{"home_big_chances": -3, "away_big_chances": 2},
         **{"p_home": 0.5, "p_draw": 0.3, "p_away": 0.2},
     }

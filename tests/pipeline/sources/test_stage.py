@@ -85,6 +85,16 @@ def test_files_are_parsed_again_only_when_they_change(league, tmp_path, monkeypa
 def test_an_absent_league_is_an_error_whose_advice_works(league, tmp_path):
     league.assign(league="Sunday Cup").to_csv(tmp_path / "matches.csv")
     options = {"matches": tmp_path / "matches.csv", "out": tmp_path / "out"}
-    with pytest.raises(InputError, match=r"league E0, only of Sunday Cup.*league=SUNDAYCUP"):
-        pipeline.run("quickstart", set=ONLY_MATCHES, **options)
-    pipeline.run("quickstart", set=ONLY_MATCHES | {"league": "SUNDAYCUP"}, **options)
+    with pytest.raises(InputError, match=r"league E0, only of Sunday Cup.*league=Sunday Cup"):
+        pipeline.run("quickstart", set=ONLY_MATCHES | {"league": "EPL"}, **options)
+    for name in ("Sunday Cup", "SUNDAYCUP", "all", None):
+        result = pipeline.run("quickstart", set=ONLY_MATCHES | {"league": name}, **options)
+        assert result.record["config"]["league"] == "Sunday Cup"
+
+
+def test_a_run_reads_frames_beside_files(league, tmp_path):
+    league.head(50).to_csv(tmp_path / "early.csv")
+    files = [tmp_path / "early.csv", league.iloc[50:]]
+    result = pipeline.run("quickstart", matches=files, out=tmp_path / "out", set=ONLY_MATCHES)
+    assert result.tables["matches_read"]["results"].tolist() == [120]
+    assert result.record["config"]["matches"]["files"][1] == "a DataFrame of 70 rows"
