@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pitchcast.models.divisions import division_tier
 from pitchcast.models.dynamic.axis import Axis, Route
 from pitchcast.models.dynamic.belief import Belief
-from pitchcast.models.dynamic.stakes import Table
+from pitchcast.models.dynamic.stakes import PointsTable
 
 CLOSE_SEASON_DAYS = 60
 """Where seasons have no names, a longer break than this ends one."""
@@ -21,18 +22,16 @@ class Division:
     season: str | None
     day: int
     beliefs: tuple[Belief, ...]
-    table: Table
+    table: PointsTable
     slots: Mapping[str, int] = field(default_factory=dict)
     """Each club's place in the beliefs and the table, in order of first appearance."""
     number: int = 0
     """How many seasons of this league came before."""
+    risen: int = 0
+    """How many clubs have come up into it this season, which is how many usually go down."""
 
     def slots_of(self, pairs: np.ndarray) -> np.ndarray:
         return np.array([(self.slots[home], self.slots[away]) for home, away in pairs])
-
-    def stakes(self, slots: np.ndarray) -> np.ndarray:
-        """The supremacy that the home sides owe to having more to play for."""
-        return self.table.stakes(len(self.slots))[slots] @ [1, -1]
 
     def has_ended(self, season: str | None, day: int) -> bool:
         if season is None or self.season is None:
@@ -46,7 +45,7 @@ class Country:
 
     Every season of every league has a filter of its own, to which a club brings its own mean and
     covariance. So the cost of a match does not grow with the history or the number of leagues.
-    Leagues rank in the order of their names, as E0, E1, E2 do.
+    Leagues rank by `division_tier`, then by name.
     """
 
     axes: tuple[Axis, ...]
@@ -56,14 +55,14 @@ class Country:
     def league_of(self, clubs: Iterable[str]) -> str:
         """The highest league that any of `clubs` last played in, or else the highest of all."""
         known = [self._origins[club].league for club in clubs if club in self._origins]
-        return min(known or self._divisions, default="")
+        return min(known or self._divisions, key=_rank, default="")
 
     def division_on(self, day: int, league: str, season: str | None, pairs: np.ndarray) -> Division:
         """The league as it stands on `day`, with the clubs of `pairs`. The country is unchanged."""
         last = self._divisions.get(league)
         if last is None:
             beliefs = tuple(axis.prior() for axis in self.axes)
-            division = Division(league, season, day, beliefs, Table.empty())
+            division = Division(league, season, day, beliefs, PointsTable())
         elif last.has_ended(season, day):
             beliefs = self._next_season(last, day)
             table = last.table.next_season()
@@ -106,7 +105,8 @@ class Country:
             for axis, belief, record in zip(self.axes, division.beliefs, records, strict=True)
         )
         slots = {**division.slots, club: len(division.slots)}
-        return replace(division, beliefs=beliefs, slots=slots)
+        risen = division.risen + (route in (Route.PROMOTED, Route.OUTSIDE))
+        return replace(division, beliefs=beliefs, slots=slots, risen=risen)
 
     def _route(self, origin: Division | None, division: Division) -> Route | None:
         if origin is None:
@@ -115,4 +115,8 @@ class Country:
             return Route.OUTSIDE if division.number - origin.number > 1 else None
         if self._divisions[origin.league].number - origin.number > 1:
             return Route.OUTSIDE
-        return Route.PROMOTED if division.league < origin.league else Route.RELEGATED
+        return Route.PROMOTED if _rank(division.league) < _rank(origin.league) else Route.RELEGATED
+
+
+def _rank(league: str) -> tuple[int, str]:
+    return division_tier(league), league

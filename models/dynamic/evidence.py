@@ -51,11 +51,12 @@ class Evidence:
 class Measurements:
     """The signals that are followed, as NaN where not known. Pairs are home and away."""
 
-    leagues: np.ndarray
     goals: np.ndarray
     xg: np.ndarray
     chances: np.ndarray
     """Shots on target, shots off target and corners, over their norms: shape (3, matches, 2)."""
+    usual_goals: np.ndarray
+    """The league's recent mean of one side's goals, blended with expected goals."""
     red_cards: np.ndarray
     implied: np.ndarray
     """The supremacy and pace of the odds."""
@@ -63,8 +64,8 @@ class Measurements:
     has_totals_odds: np.ndarray
 
     @classmethod
-    def of(cls, matches: pd.DataFrame, signals: Collection[Signal]) -> Self:
-        """Read `matches`, which are in order of date."""
+    def of(cls, matches: pd.DataFrame, signals: Collection[Signal], norms: "Norms") -> Self:
+        """Read `matches`, which are in order of date, and add them to `norms`."""
 
         def read(signal: Signal, *names: str) -> np.ndarray:
             values = matches.reindex(columns=list(names)).to_numpy(float, na_value=np.nan)
@@ -79,17 +80,23 @@ class Measurements:
             earlier = read("odds", *(f"odds_{name}" for name in names))
             return np.where(np.isnan(closing), earlier, closing), ~np.isnan(closing[:, 0])
 
-        leagues = pd.factorize(matches.reindex(columns=["league"])["league"])[0]
-        on_target = pair("shots", "shots_on_target")
-        counts = on_target, np.maximum(pair("shots", "shots") - on_target, 0)
-        chances = [_over_norm(count, leagues) for count in (*counts, pair("shots", "corners"))]
+        goals, xg, on_target = (
+            pair("goals", "goals"),
+            pair("xg", "xg"),
+            pair("shots", "shots_on_target"),
+        )
+        off_target = np.maximum(pair("shots", "shots") - on_target, 0)
+        counts = np.array([_pace_goals(goals, xg), on_target, off_target, pair("shots", "corners")])
+        leagues = matches.reindex(columns=["league"])["league"].astype("string").fillna("")
+        usual = norms.after(counts.mean(axis=2).T, leagues).T
+        chances = counts[1:] / np.where(usual > 0, usual, np.nan)[1:, :, None]
         odds, has_closing_odds = prices("home", "draw", "away")
         totals_odds, _ = prices("over_2_5", "under_2_5")
         return cls(
-            leagues=leagues,
-            goals=pair("goals", "goals"),
-            xg=pair("xg", "xg"),
-            chances=np.array(chances),
+            goals=goals,
+            xg=xg,
+            chances=np.minimum(chances, _MOST_NORMS),
+            usual_goals=usual[0],
             red_cards=np.nan_to_num(pair("shots", "red_cards")),
             implied=implied_supremacy_and_pace(odds, totals_odds),
             has_closing_odds=has_closing_odds,
@@ -132,9 +139,9 @@ class Measurements:
     def pace(self) -> Evidence:
         """The result and the chances still hold the extra goals that come of a mismatch."""
         weights = PACE_WEIGHTS
-        goals = _blend([self.goals, self.xg], [1 - weights.xg_share, weights.xg_share])
+        goals = _pace_goals(self.goals, self.xg)
         # The log is linearised at the league's norm, as a goalless match has none.
-        norms = np.fmax(_norms(goals, self.leagues), 1)
+        norms = np.fmax(self.usual_goals, 1)
         chances = _blend(self.chances.mean(axis=2) - 1, weights.chances) * sum(weights.chances)
         return Evidence.of(
             [
@@ -160,14 +167,25 @@ def _blend(readings: np.ndarray | list[np.ndarray], weights: Collection[float]) 
     return np.tensordot(list(weights), np.nan_to_num(readings), 1) / np.where(known, known, np.nan)
 
 
-def _norms(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
-    """The recent mean count of one side in each match's league, up to and including that match."""
-    means = pd.Series(counts.mean(axis=1)).groupby(leagues)
-    return means.transform(
-        lambda league: league.ewm(halflife=_NORM_HALF_LIFE_MATCHES, ignore_na=True).mean()
-    ).to_numpy()
+def _pace_goals(goals: np.ndarray, xg: np.ndarray) -> np.ndarray:
+    return _blend([goals, xg], [1 - PACE_WEIGHTS.xg_share, PACE_WEIGHTS.xg_share])
 
 
-def _over_norm(counts: np.ndarray, leagues: np.ndarray) -> np.ndarray:
-    norms = _norms(counts, leagues)
-    return np.minimum(counts / np.where(norms > 0, norms, np.nan)[:, None], _MOST_NORMS)
+class Norms:
+    """Each league's recent means of some counts, kept as sums so that more matches can follow."""
+
+    def __init__(self) -> None:
+        self._sums: dict[str, np.ndarray] = {}
+
+    def after(self, counts: np.ndarray, leagues: pd.Series) -> np.ndarray:
+        """Add rows of `counts`, and return the means up to and including each row."""
+        # Beside each count is a 1, whose fading sum is the weight to divide by.
+        terms = np.hstack([counts, counts * 0 + 1])
+        for league, rows in leagues.groupby(leagues.array).indices.items():
+            start = self._sums.get(str(league), np.zeros(terms.shape[1]))
+            series = pd.DataFrame(np.vstack([start, terms[rows]]))
+            sums = series.ewm(halflife=_NORM_HALF_LIFE_MATCHES, adjust=False, ignore_na=True).mean()
+            terms[rows] = sums.to_numpy()[1:]
+            self._sums[str(league)] = terms[rows[-1]].copy()
+        totals, weights = np.hsplit(terms, 2)
+        return totals / np.where(weights > 0, weights, np.nan)

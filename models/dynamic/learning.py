@@ -12,6 +12,7 @@ from pitchcast.models.dynamic.belief import Belief
 from pitchcast.models.dynamic.country import Country, Division
 from pitchcast.models.dynamic.evidence import Evidence, Measurements, Source
 from pitchcast.models.dynamic.tuning import Weights
+from pitchcast.models.outcomes import league_points
 
 
 class MatchDay(NamedTuple):
@@ -28,16 +29,27 @@ def day_numbers(table: pd.DataFrame) -> np.ndarray:
     return table["date"].to_numpy("datetime64[D]").astype(int)
 
 
+def pairs_of(table: pd.DataFrame) -> np.ndarray:
+    return np.column_stack([table[side].to_numpy(object) for side in ("home_team", "away_team")])
+
+
 def match_days(table: pd.DataFrame) -> list[MatchDay]:
     """In order of date."""
-    labels = table.reindex(columns=["league", "season"]).astype("string")
-    keys = zip(day_numbers(table).tolist(), *labels.to_numpy(object, na_value=None).T, strict=True)
+    keys = zip(
+        day_numbers(table).tolist(), _labels(table, "league"), _labels(table, "season"), strict=True
+    )
     groups: dict[tuple[int, str | None, str | None], list[int]] = {}
     for row, key in enumerate(keys):
         groups.setdefault(key, []).append(row)
-    pairs = table[["home_team", "away_team"]].to_numpy(object)
+    pairs = pairs_of(table)
     days = [MatchDay(*key, np.array(rows), pairs[rows]) for key, rows in groups.items()]
     return sorted(days, key=lambda day: (day.day, day.league or ""))
+
+
+def _labels(table: pd.DataFrame, column: str) -> list[str | None]:
+    if column not in table:
+        return [None] * len(table)
+    return table[column].astype("string").to_numpy(object, na_value=None).tolist()
 
 
 def learn(
@@ -46,13 +58,13 @@ def learn(
     """Teach `country` the matches, yielding each day's number just before learning from it."""
     supremacy, pace = measured.supremacy(weights), measured.pace()
     margins = matches["home_goals"].to_numpy(float) - matches["away_goals"].to_numpy(float)
-    points = 3 * (margins[:, None] * [1, -1] > 0) + (margins[:, None] == 0)
+    points = league_points(margins[:, None] * [1, -1])
     for day, league, season, rows, pairs in match_days(matches):
         yield day
         division = country.division_on(day, league or country.league_of(pairs.flat), season, pairs)
         slots = division.slots_of(pairs)
         beliefs = _after_matches(country.axes, division, slots, rows, supremacy, pace)
-        table = division.table.after(slots, points[rows])
+        table = division.table.after(slots, points[rows], division.risen if division.number else 3)
         country.record(replace(division, beliefs=beliefs, table=table), pairs)
 
 
@@ -65,7 +77,7 @@ def _after_matches(
     pace: Evidence,
 ) -> tuple[Belief, Belief]:
     (supremacy_axis, pace_axis), (strengths, paces) = axes, division.beliefs
-    stakes = division.stakes(slots)[:, None]
+    stakes = division.table.stakes(slots)[:, None]
     strengths = _updated(supremacy_axis, strengths, slots, supremacy, rows, stakes)
     # Unequal sides score more between them than their pace alone would bring.
     gaps = supremacy_axis.club_totals(strengths, away_sign=-1)[slots] @ [1, -1]

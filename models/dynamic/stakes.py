@@ -1,7 +1,8 @@
 """How much a club has left to play for, read from the table."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -23,45 +24,74 @@ _USUAL_POINTS, _USUAL_MATCHES = 1.37, 15
 """A club's points per match are projected as if it had begun with this record."""
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Points and matches played, for each club's slot."""
+_PLACES, _GAINS = np.array(list(LINES)), np.array(list(LINES.values()))
 
-    points: np.ndarray
-    played: np.ndarray
+
+@dataclass(frozen=True, eq=False)
+class PointsTable:
+    """Points and matches played in a season, for each club's slot."""
+
+    points: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    played: np.ndarray = field(default_factory=lambda: np.zeros(0))
     meetings: float = 2
     """How often each pair of clubs is expected to meet in the season."""
+    met: Counter[tuple[int, ...]] = field(default_factory=Counter)
+    """How often each pair of slots has met so far, the lower slot first."""
+    relegated: int = 3
+    """How many clubs are expected to go down."""
 
-    @classmethod
-    def empty(cls, meetings: float = 2) -> Self:
-        return cls(np.zeros(0), np.zeros(0), meetings)
-
-    def next_season(self) -> "Table":
+    def next_season(self) -> "PointsTable":
         """An empty table, for a season as long as this one and at least home and away."""
-        return Table.empty(max(2, float(np.median(self.played)) / (len(self.played) - 1)))
+        return PointsTable(meetings=max(2, float(np.median(self.played)) / (len(self.played) - 1)))
 
-    def after(self, slots: np.ndarray, points: np.ndarray) -> "Table":
+    def after(self, slots: np.ndarray, points: np.ndarray, relegated: int) -> "PointsTable":
         """With `points` earned by the clubs in `slots`, one match for each entry."""
         size = len(self.points)
         earned = np.bincount(slots.ravel(), points.ravel(), minlength=size)
         played = np.bincount(slots.ravel(), minlength=size).astype(float)
         earned[:size] += self.points
         played[:size] += self.played
-        return Table(earned, played, self.meetings)
+        met = self.met.copy()
+        met.update(tuple(sorted(pair)) for pair in slots.tolist())
+        return PointsTable(earned, played, self.meetings, met, relegated)
 
-    def stakes(self, clubs: int) -> np.ndarray:
-        """The supremacy that each of `clubs` slots gains from what it has to play for."""
-        stakes = np.zeros(clubs)
+    def stakes(self, slots: np.ndarray) -> np.ndarray:
+        """The supremacy that each home side owes to having more to play for than its visitor.
+
+        There is none against a club from outside the table, or once two clubs have had all their
+        meetings: such a match is a cup tie or a play-off.
+        """
+        gains, most = self.gains, np.ceil(self.meetings)
+        return np.array(
+            [
+                gains[home] - gains[away]
+                if max(home, away) < len(gains)
+                and self.met[min(home, away), max(home, away)] < most
+                else 0.0
+                for home, away in slots.tolist()
+            ]
+        )
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        """The supremacy that each club gains from what it has to play for."""
         size = len(self.points)
         if size < _FEWEST_CLUBS:
-            return stakes
+            return np.zeros(size)
         left = np.maximum(round(self.meetings * (size - 1)) - self.played, 0)
         rate = (self.points + _USUAL_POINTS * _USUAL_MATCHES) / (self.played + _USUAL_MATCHES)
         projected = (self.points + left * rate)[:, None]
         ranked = np.sort(projected[:, 0])[::-1]
-        places = np.array(list(LINES))
-        above, below = ranked[places - 1], ranked[places]
+        above, below = ranked[_PLACES - 1], ranked[_PLACES]
         margins = projected - np.where(projected >= above, below, above)
         nearness = np.exp(-0.5 * (margins / REACH) ** 2 / np.maximum(left, 1)[:, None])
-        stakes[:size] = nearness @ list(LINES.values()) * np.exp(FADING * (1 - left)) * (left > 0)
-        return stakes
+        return nearness * self._undecided(left) @ _GAINS * np.exp(FADING * (1 - left)) * (left > 0)
+
+    def _undecided(self, left: np.ndarray) -> np.ndarray:
+        """Whether each club can still finish on either side of each line."""
+        most = self.points + 3 * left
+        best_place = 1 + (self.points > most[:, None]).sum(axis=1, keepdims=True)
+        worst_place = (most >= self.points[:, None]).sum(axis=1, keepdims=True)
+        lines = _PLACES % len(left)
+        is_relegated = best_place > len(left) - max(self.relegated, 2)
+        return (best_place <= lines) & (worst_place > lines) & ~is_relegated

@@ -8,13 +8,14 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from pitchcast.models.dynamic.country import Country, Division
-from pitchcast.models.dynamic.evidence import Measurements, Signal
-from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, match_days
+from pitchcast.models.dynamic.evidence import Measurements, Norms, Signal
+from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, match_days, pairs_of
 from pitchcast.models.dynamic.outlook import FIXTURE, Outlook
 from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
 from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
+from pitchcast.models.settings import SettingValueError, check_settings
 from pitchcast.models.threads import one_thread
 
 _RECENT_MATCHES = 200
@@ -43,21 +44,49 @@ class DynamicStrength(Forecaster):
     def __init__(self, *, signals: Sequence[Signal] = ("goals", "shots", "xg", "odds")) -> None:
         self.signals = signals
 
-    @one_thread()
     def fit(self, matches: pd.DataFrame) -> Self:
-        matches, measured = self._measure(matches)
-        self.tuning_ = self.tuning_for(_richness(measured)[-1])
+        self._norms = Norms()
+        ordered, measured = self._measure(matches, self._norms)
+        self._recent = _signals_had(measured)[-_RECENT_MATCHES:]
+        self.tuning_ = self.tuning_for(_richness(self._recent)[-1])
         self.country_ = Country((self.tuning_.supremacy, PACE))
-        for _ in learn(self.country_, matches, measured, self.tuning_.weights):
+        return self._learn(matches, ordered, measured)
+
+    def refit(self, matches: pd.DataFrame) -> Self:
+        if not hasattr(self, "country_"):
+            return self.fit(matches)
+        is_new = day_numbers(matches) > self._last_day
+        if self._fingerprint(matches[~is_new]) != self._learned:
+            return self.fit(matches)
+        ordered, measured = self._measure(matches[is_new], self._norms)
+        self._recent = np.vstack([self._recent, _signals_had(measured)])[-_RECENT_MATCHES:]
+        if self.tuning_for(_richness(self._recent)[-1]) != self.tuning_:
+            return self.fit(matches)
+        return self._learn(matches, ordered, measured)
+
+    @one_thread()
+    def _learn(self, matches: pd.DataFrame, new: pd.DataFrame, measured: Measurements) -> Self:
+        for _ in learn(self.country_, new, measured, self.tuning_.weights):
             pass
+        self._last_day = day_numbers(matches).max(initial=np.iinfo(int).min)
+        self._learned = self._fingerprint(matches)
         return self
+
+    def _fingerprint(self, matches: pd.DataFrame) -> tuple[object, ...]:
+        """Changes if a match is added or removed, or if one of its numbers is corrected."""
+        numbers = matches.select_dtypes(["number", "bool"]).to_numpy(float, na_value=0)
+        bits = np.nan_to_num(numbers).view(np.uint64)
+        # Whole numbers add up exactly, in any order of rows.
+        mixed = (bits ^ bits >> np.uint64(40)).sum(axis=1) * day_numbers(matches).astype(np.uint64)
+        return tuple(self.signals), len(matches), int(mixed.sum())
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Probabilities, expected goals, and what they are made of.
 
         `home_attack`, `home_defence`, `away_attack` and `away_defence` are log goal rates, measured
         from the league's average, and higher is better. `home_advantage` and `stakes` are what
-        the ground and the table add to the log ratio of home to away goals.
+        the ground and the table add to the log ratio of home to away goals. `supremacy` and
+        `pace` give the goal rates, through `prices.goal_rates`.
         """
         check_is_fitted(self)
         return _table(_parts(self.country_, self.tuning_, fixtures, iter(())), fixtures.index)
@@ -65,8 +94,10 @@ class DynamicStrength(Forecaster):
     @one_thread()
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """One pass through `matches`, or one for each tuning if their signals come or go."""
-        matches, measured = self._measure(matches)
-        levels = _richness(measured)[day_numbers(matches).searchsorted(day_numbers(fixtures))]
+        matches, measured = self._measure(matches, Norms())
+        levels = _richness(_signals_had(measured))[
+            day_numbers(matches).searchsorted(day_numbers(fixtures))
+        ]
         parts = np.empty((len(fixtures), len(_PARTS)))
         for level in np.unique(levels):
             tuning = self.tuning_for(level)
@@ -82,37 +113,42 @@ class DynamicStrength(Forecaster):
             none = np.zeros(0)
             return Outlook(fixtures[FIXTURE], none, np.zeros((0, 0)), none, np.zeros((0, 3)))
         tuning = self.tuning_
-        pairs = fixtures[["home_team", "away_team"]].to_numpy(object)
+        pairs = pairs_of(fixtures)
         division = _division(self.country_, match_days(fixtures)[0]._replace(pairs=pairs))
         slots = division.slots_of(pairs)
         days = np.maximum(day_numbers(fixtures) - division.day, 0)
         strengths, paces = division.beliefs
         ahead = tuning.supremacy.ahead(strengths, slots, days)
         advantage = tuning.supremacy.level(strengths)
-        supremacy = advantage + tuning.scale * (ahead.mean - advantage) + division.stakes(slots)
+        supremacy = (
+            advantage + tuning.scale * (ahead.mean - advantage) + division.table.stakes(slots)
+        )
         pace = PACE.ahead(paces, slots, days).mean
         sides = np.eye(len(division.slots))[slots].transpose(0, 2, 1) @ [1, -1]
         covariance = tuning.doubt**2 * ahead.covariance + tuning.blind_spot**2 * sides @ sides.T
         probabilities = score_grid(supremacy, pace).outcomes()
         return Outlook(fixtures[FIXTURE], supremacy, covariance, pace, probabilities)
 
-    def _measure(self, matches: pd.DataFrame) -> tuple[pd.DataFrame, Measurements]:
-        allowed = get_args(Signal)
-        if not self.signals or not set(self.signals) <= set(allowed):
-            raise ValueError(
-                f"DynamicStrength's signals are some of {', '.join(allowed)}, not {self.signals!r}"
-            )
+    def _measure(self, matches: pd.DataFrame, norms: Norms) -> tuple[pd.DataFrame, Measurements]:
+        if not self.signals or not set(self.signals) <= set(get_args(Signal)):
+            problem = f"should be some of {', '.join(get_args(Signal))}, not {self.signals!r}"
+            raise SettingValueError(type(self).__name__, "signals", problem)
+        check_settings(self)
         matches = matches.sort_values(["date", "home_team"], kind="stable")
-        return matches, Measurements.of(matches, self.signals)
+        return matches, Measurements.of(matches, self.signals, norms)
 
     def tuning_for(self, level: str) -> Tuning:
         """The constants for a history with `results`, `stats` or `past_odds`. May be overridden."""
         return TUNINGS[level]
 
 
-def _richness(measured: Measurements) -> np.ndarray:
+def _signals_had(measured: Measurements) -> np.ndarray:
+    return np.column_stack([measured.has_odds, measured.has_chances])
+
+
+def _richness(signals_had: np.ndarray) -> np.ndarray:
     """The name of the tuning that suits the first 0, 1, 2 ... matches."""
-    signals = pd.DataFrame(np.column_stack([measured.has_odds, measured.has_chances]))
+    signals = pd.DataFrame(signals_had)
     odds, chances = signals.rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy().T
     levels = np.select([odds > 0.3, chances > 0.3], ["past_odds", "stats"], "results")
     return np.append("results", levels)
@@ -123,13 +159,23 @@ def _division(country: Country, fixtures: MatchDay) -> Division:
     return country.division_on(fixtures.day, league, fixtures.season, fixtures.pairs)
 
 
+def _placeable(days: list[MatchDay]) -> Iterator[MatchDay]:
+    """A fixture that names no league stands alone, since its own clubs decide where it belongs."""
+    for day in days:
+        if day.league:
+            yield day
+        else:
+            for row in range(len(day.rows)):
+                yield day._replace(rows=day.rows[[row]], pairs=day.pairs[[row]])
+
+
 def _parts(
     country: Country, tuning: Tuning, fixtures: pd.DataFrame, learning: Iterator[int]
 ) -> np.ndarray:
     """The `_PARTS` of each fixture, once `learning` has been run up to its day."""
     parts = np.empty((len(fixtures), len(_PARTS)))
     unlearned = next(learning, np.inf)
-    for match_day in match_days(fixtures):
+    for match_day in _placeable(match_days(fixtures)):
         while unlearned < match_day.day:
             unlearned = next(learning, np.inf)
         division = _division(country, match_day)
@@ -139,7 +185,7 @@ def _parts(
         parts[match_day.rows] = np.column_stack(
             [
                 axis.level(strengths) + grounds,
-                division.stakes(slots),
+                division.table.stakes(slots),
                 tuning.scale * axis.club_totals(strengths, away_sign=-1)[slots],
                 np.full(len(slots), PACE.level(paces)),
                 PACE.club_totals(paces, away_sign=1)[slots],
@@ -154,7 +200,8 @@ def _table(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:
     home_goals, away_goals = goal_rates(supremacy, pace)
     # At the league's pace, so that a club's figures do not depend on its opponent.
     home, away = log_ratio(home, league_pace) / 2, log_ratio(away, league_pace) / 2
-    return pd.DataFrame(score_grid(supremacy, pace).outcomes(), index, PROBABILITIES).assign(
+    columns = dict(
+        zip(PROBABILITIES, score_grid(supremacy, pace).outcomes().T, strict=True),
         home_expected_goals=home_goals,
         away_expected_goals=away_goals,
         home_attack=home + home_pace,
@@ -163,4 +210,7 @@ def _table(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:
         away_defence=away - away_pace,
         home_advantage=log_ratio(advantage, league_pace),
         stakes=log_ratio(stakes, league_pace),
+        supremacy=supremacy,
+        pace=pace,
     )
+    return pd.DataFrame(np.column_stack(list(columns.values())), index, list(columns))

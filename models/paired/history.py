@@ -1,11 +1,12 @@
 """Matches and fixtures as checked arrays. An array of pairs has a home row and an away row."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
+
+from pitchcast.models.divisions import division_tier
 
 CLUBS = ["home_team", "away_team"]
 GOALS = ["home_goals", "away_goals"]
@@ -14,7 +15,10 @@ MOST_GOALS = 99
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Results in order of date. Clubs and divisions are positions in the lists of their names."""
+    """Results in order of date. Clubs and divisions are positions in the lists of their names.
+
+    Both are numbered as they first appear, so later matches change no earlier number.
+    """
 
     days: np.ndarray
     clubs: np.ndarray
@@ -32,20 +36,21 @@ class History:
         plausible = (goals.min(axis=0) >= 0) & (goals.max(axis=0) <= MOST_GOALS)
         refuse(matches, ~plausible, f"has goals that are not a number from 0 to {MOST_GOALS}")
         refuse(matches, clubs[0] == clubs[1], "has the same club on both sides")
-        if "league" in matches and len(matches):
-            leagues = matches["league"].to_numpy(dtype=object)
-            divisions, division_names = pd.factorize(leagues, use_na_sentinel=False)
-        else:
-            divisions, division_names = np.zeros(len(matches), dtype=int), [""]
         days = day_numbers(matches, dates)
         # Ordering within a day too makes every model indifferent to the order of the rows.
         order = np.lexsort((clubs[1], clubs[0], days))
+        numbers, by_appearance = pd.factorize(clubs.T[order].ravel())
+        if "league" in matches and len(matches):
+            leagues = matches["league"].array.take(order)
+            divisions, division_names = pd.factorize(leagues, use_na_sentinel=False)
+        else:
+            divisions, division_names = np.zeros(len(matches), dtype=int), [""]
         return cls(
             days[order],
-            clubs.take(order, axis=1),
+            numbers.reshape(-1, 2).T.copy(),
             goals.take(order, axis=1),
-            divisions[order],
-            pd.Index(club_names, dtype=object),
+            divisions,
+            pd.Index(club_names[by_appearance], dtype=object),
             pd.Index(division_names, dtype=object),
         )
 
@@ -54,9 +59,18 @@ class History:
 
     @property
     def tiers(self) -> np.ndarray:
-        """How far down each division is, going by a digit that ends its name, as in `E2`."""
-        digits = (re.search(r"(?<!\d)\d$", str(name)) for name in self.division_names)
-        return np.array([int(digit[0]) if digit else 0 for digit in digits])
+        """How far down each division is."""
+        return np.array([division_tier(str(name)) for name in self.division_names])
+
+    def continues(self, earlier: "History") -> bool:
+        """Whether this is `earlier`, unchanged, with nothing but later days added."""
+        count = len(earlier)
+        if not count or self.days.searchsorted(earlier.days[-1], "right") != count:
+            return False
+        return all(
+            np.array_equal(np.asarray(new)[..., : np.shape(old)[-1]], old)
+            for new, old in zip(vars(self).values(), vars(earlier).values(), strict=True)
+        )
 
 
 def day_numbers(frame: pd.DataFrame, dates: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Term(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class StrengthFit:
     """A fit. Arrays over clubs cover the whole history, with one more entry for a stranger."""
 
     shared: np.ndarray
@@ -44,7 +44,7 @@ class Estimate:
     likelihood: Likelihood
 
 
-class StrengthModel(WalkingForecaster[Estimate]):
+class StrengthModel(WalkingForecaster[StrengthFit]):
     """The fit behind Bradley-Terry and the goal models. A subclass declares what differs.
 
     A club is shrunk towards the level of its division, plus the usual edge of the clubs that came
@@ -71,7 +71,8 @@ class StrengthModel(WalkingForecaster[Estimate]):
         """The strengths of each club that played within the window, on a log scale."""
         rated = np.flatnonzero(self.state_.weights)
         teams = pd.Index(self.arrivals_.history.club_names[rated].tolist(), name="team")
-        return pd.DataFrame(self.state_.strengths[:, rated].T, teams, list(self._strength_names))
+        strengths = self.state_.strengths[:, rated].T
+        return pd.DataFrame(strengths, teams, list(self._strength_names)).sort_index()
 
     @property
     def parameters_(self) -> dict[str, float]:
@@ -86,7 +87,7 @@ class StrengthModel(WalkingForecaster[Estimate]):
         fitted = np.append(state.strengths[:, state.weights > 0], state.shared)
         return float(state.likelihood(fitted).value)
 
-    def _learn(self, arrivals: Arrivals, known: int, earlier: Estimate | None) -> Estimate:
+    def _learn(self, arrivals: Arrivals, known: int, earlier: StrengthFit | None) -> StrengthFit:
         likelihood, weights = self._likelihood(arrivals, known)
         rated = np.flatnonzero(weights)
         divisions, edges = arrivals.standing(rated, known)
@@ -108,16 +109,17 @@ class StrengthModel(WalkingForecaster[Estimate]):
         starts = [usual]
         # Without shrinkage a strength may be all but infinite, which is no place to start from.
         if earlier and self.shrinkage:
-            carried = np.where(earlier.weights[rated] > 0, earlier.strengths[:, rated], centres)
+            clubs = np.minimum(rated, len(earlier.weights) - 1)
+            carried = np.where(earlier.weights[clubs] > 0, earlier.strengths[:, clubs], centres)
             starts.insert(0, np.append(carried, earlier.shared))
         fitted, shared = self._design.split(maximise(penalised, starts, self._terms[-1].bounds))
 
         shifts = (fitted - centres) @ averaging
         strengths, all_centres = np.zeros((2, len(fitted), len(weights)))
         strengths[:, rated], all_centres[:, rated] = fitted, centres + shifts[:, divisions]
-        return Estimate(shared, levels + shifts, strengths, all_centres, weights, likelihood)
+        return StrengthFit(shared, levels + shifts, strengths, all_centres, weights, likelihood)
 
-    def _predictors(self, state: Estimate, pairings: Pairings) -> np.ndarray:
+    def _predictors(self, state: StrengthFit, pairings: Pairings) -> np.ndarray:
         # A club that has just moved has a new centre. It follows as far as its record leaves room.
         clubs = pairings.clubs
         centres = (

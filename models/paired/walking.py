@@ -1,19 +1,17 @@
 """Fitting, forecasting and walking forward on arrays, for every goal model and rating."""
 
 import warnings
-from collections.abc import Callable
 from difflib import get_close_matches
-from functools import cache
-from typing import Generic, Self, TypeVar, get_type_hints
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 from sklearn.utils.validation import check_is_fitted
 
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.paired.arrivals import Arrivals, Pairings
 from pitchcast.models.paired.history import CLUBS, History, columns_of, day_numbers
+from pitchcast.models.settings import check_settings
 from pitchcast.models.threads import one_thread
 
 State = TypeVar("State")
@@ -27,7 +25,10 @@ class WalkingForecaster(Forecaster, Generic[State]):
     """A forecaster that can carry what it has learned from one match day to the next."""
 
     def _learn(self, arrivals: Arrivals, known: int, earlier: State | None) -> State:
-        """The state after the first `known` matches. `earlier` only saves time."""
+        """The state after the first `known` matches. `earlier` only saves time.
+
+        It may come from a shorter history, with fewer clubs and divisions.
+        """
         raise NotImplementedError
 
     def _predictors(self, state: State, pairings: Pairings) -> np.ndarray:
@@ -42,10 +43,20 @@ class WalkingForecaster(Forecaster, Generic[State]):
         return History.of(matches)
 
     def fit(self, matches: pd.DataFrame) -> Self:
-        self._check_settings()
-        self.arrivals_ = Arrivals(self._read(matches))
+        return self._fit(self._read(matches), None)
+
+    def refit(self, matches: pd.DataFrame) -> Self:
+        history = self._read(matches)
+        is_unchanged = getattr(self, "_fitted_settings", None) == self.get_params()
+        continues = is_unchanged and history.continues(self.arrivals_.history)
+        return self._fit(history, self.state_ if continues else None)
+
+    def _fit(self, history: History, earlier: State | None) -> Self:
+        check_settings(self)
+        self.arrivals_: Arrivals = Arrivals(history)
         with one_thread():
-            self.state_ = self._learn(self.arrivals_, len(matches), None)
+            self.state_: State = self._learn(self.arrivals_, len(history), earlier)
+        self._fitted_settings = self.get_params()
         return self
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +64,7 @@ class WalkingForecaster(Forecaster, Generic[State]):
 
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Forecast each fixture from the matches of earlier days. The model is left as it was."""
-        self._check_settings()
+        check_settings(self)
         [dates] = columns_of(fixtures, ["date"], "fixtures")
         arrivals = Arrivals(self._read(matches))
         known = arrivals.history.days.searchsorted(day_numbers(fixtures, dates))
@@ -75,29 +86,6 @@ class WalkingForecaster(Forecaster, Generic[State]):
         pairings = self.arrivals_.place(fixtures, len(history))
         _warn_of_strangers(fixtures, pairings, history)
         return self._predictors(self.state_, pairings)
-
-    def _check_settings(self) -> None:
-        for name, check in _setting_checks(type(self).__init__).items():
-            value = getattr(self, name)
-            try:
-                check.validate_python(
-                    value.item() if hasattr(value, "item") else value, strict=True
-                )
-            except ValidationError as error:
-                allowed = error.errors()[0]["msg"].removeprefix("Input ")
-                raise ValueError(
-                    f"{type(self).__name__}: {name} {allowed}, not {value!r}"
-                ) from None
-
-
-@cache
-def _setting_checks(constructor: Callable[..., None]) -> dict[str, TypeAdapter]:
-    """The constructor's annotations are the one statement of what each setting may be."""
-    hints = get_type_hints(constructor, include_extras=True)
-    config = ConfigDict(allow_inf_nan=False)
-    return {
-        name: TypeAdapter(hint, config=config) for name, hint in hints.items() if name != "return"
-    }
 
 
 def _warn_of_strangers(fixtures: pd.DataFrame, pairings: Pairings, history: History) -> None:

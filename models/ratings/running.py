@@ -23,7 +23,7 @@ _RECORD_KEPT = 0.5
 
 
 @dataclass
-class Standings:
+class RatingState:
     """The ratings after the first `known` matches. Lists are faster than arrays one at a time."""
 
     ratings: dict[int, Rating]
@@ -34,7 +34,7 @@ class Standings:
     known: int = 0
 
 
-class RunningRating(WalkingForecaster[Standings]):
+class RunningRating(WalkingForecaster[RatingState]):
     """The bookkeeping behind Elo and pi-ratings. A subclass writes `_lead` and `_update`.
 
     Home advantage and the rate of draws are learned as the matches pass. A club that is new to a
@@ -53,32 +53,34 @@ class RunningRating(WalkingForecaster[Standings]):
         raise NotImplementedError
 
     def _table(self) -> pd.DataFrame:
-        clubs = sorted(self.state_.ratings)
-        teams = pd.Index(self.arrivals_.history.club_names[clubs].tolist(), name="team")
-        return pd.DataFrame([self.state_.ratings[club] for club in clubs], teams, ["home", "away"])
+        ratings = self.state_.ratings
+        teams = pd.Index(self.arrivals_.history.club_names[list(ratings)].tolist(), name="team")
+        return pd.DataFrame(list(ratings.values()), teams, ["home", "away"]).sort_index()
 
-    def _learn(self, arrivals: Arrivals, known: int, earlier: Standings | None) -> Standings:
+    def _learn(self, arrivals: Arrivals, known: int, earlier: RatingState | None) -> RatingState:
+        state = earlier or RatingState({}, [])
+        new_tiers = arrivals.tiers[len(state.levels) :]
         gap = TIER_GAP_GOALS * self._rating_per_goal
-        standings = earlier or Standings({}, (self._average - gap * arrivals.tiers).tolist())
-        new = slice(standings.known, known)
+        state.levels += (self._average - gap * new_tiers).tolist()
+        new = slice(state.known, known)
         margins = np.subtract(*arrivals.history.goals[:, new]).tolist()
         for (division, home_side, away_side), margin in zip(
             _rows(arrivals.played.take(new)), margins, strict=True
         ):
-            home = standings.ratings[home_side[0]] = self._rating(standings, division, *home_side)
-            away = standings.ratings[away_side[0]] = self._rating(standings, division, *away_side)
-            expected = (1 + tanh((self._lead(home, away) + standings.home_log_odds) / 2)) / 2
+            home = state.ratings[home_side[0]] = self._rating(state, division, *home_side)
+            away = state.ratings[away_side[0]] = self._rating(state, division, *away_side)
+            expected = (1 + tanh((self._lead(home, away) + state.home_log_odds) / 2)) / 2
             surprise = (margin > 0) + (margin == 0) / 2 - expected
             self._update(home, away, margin, surprise)
             mean = (sum(home) + sum(away)) / 4
-            standings.levels[division] += _LEVEL_RATE * (mean - standings.levels[division])
-            standings.home_log_odds += _HOME_RATE * surprise
+            state.levels[division] += _LEVEL_RATE * (mean - state.levels[division])
+            state.home_log_odds += _HOME_RATE * surprise
             evenness = 4 * expected * (1 - expected)
-            standings.even_draw += _DRAW_RATE * ((margin == 0) - standings.even_draw * evenness)
-        standings.known = known
-        return standings
+            state.even_draw += _DRAW_RATE * ((margin == 0) - state.even_draw * evenness)
+        state.known = known
+        return state
 
-    def _predictors(self, state: Standings, pairings: Pairings) -> np.ndarray:
+    def _predictors(self, state: RatingState, pairings: Pairings) -> np.ndarray:
         leads = [
             self._lead(self._rating(state, division, *home), self._rating(state, division, *away))
             for division, home, away in _rows(pairings)
@@ -89,13 +91,13 @@ class RunningRating(WalkingForecaster[Standings]):
         return split_draws(*predictors)
 
     def _rating(
-        self, standings: Standings, division: int, club: int, origin: int, edge: float
+        self, state: RatingState, division: int, club: int, origin: int, edge: float
     ) -> Rating:
         """The rating that a club brings to a match in `division`."""
-        own = standings.ratings.get(club)
+        own = state.ratings.get(club)
         if own and origin == division:
             return own
-        usual = standings.levels[division] + self._rating_per_goal * edge
+        usual = state.levels[division] + self._rating_per_goal * edge
         if not own or origin < 0:
             return [usual, usual]
         return [usual + _RECORD_KEPT * (rating - usual) for rating in own]

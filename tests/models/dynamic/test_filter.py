@@ -9,7 +9,7 @@ from pitchcast.models.dynamic import DynamicStrength
 from pitchcast.models.dynamic.axis import Axis, Trait
 from pitchcast.models.dynamic.belief import Belief
 from pitchcast.models.dynamic.prices import implied_supremacy_and_pace, score_grid
-from pitchcast.models.dynamic.stakes import Table
+from pitchcast.models.dynamic.stakes import PointsTable
 from pitchcast.models.dynamic.tuning import Tuning, Weights
 
 HALF_LIFE, DRIFT, SPREAD, ADVANTAGE_SPREAD, NOISE = 90, 0.5, 0.3, 0.1, 1.2
@@ -95,14 +95,29 @@ def test_prices_that_no_goal_rates_explain_are_left_out():
 
 def test_stakes_belong_to_clubs_near_a_line_late_in_the_season():
     points = np.array([80, 79, 66, 65, 64, *range(51, 42, -1), 42, 42, 31, 30, 29, 10.0])
-    late = Table(points, np.full(20, 37)).stakes(20)
+    late = PointsTable(points, np.full(20, 37)).gains
     leader, middle, struggler, doomed = late[[0, 9, 17, 19]]
     assert min(leader, struggler) > 0.2
     assert max(middle, doomed) < 0.01
-    assert Table(points / 4, np.full(20, 9)).stakes(20).max() < 0.05
-    assert not Table(points, np.full(20, 38)).stakes(20).any()
+    assert PointsTable(points / 4, np.full(20, 9)).gains.max() < 0.05
+    assert not PointsTable(points, np.full(20, 38)).gains.any()
 
 
 def test_a_season_is_expected_to_be_as_long_as_the_last():
-    assert Table(np.zeros(10), np.full(10, 36)).next_season().meetings == 4
-    assert Table(np.zeros(10), np.full(10, 5)).next_season().meetings == 2
+    assert PointsTable(np.zeros(10), np.full(10, 36)).next_season().meetings == 4
+    assert PointsTable(np.zeros(10), np.full(10, 5)).next_season().meetings == 2
+
+
+def test_a_relegated_club_has_nothing_to_play_for_unless_only_two_go_down():
+    points = np.array([88, 86, *range(70, 42, -2), 33, 26, 24, 16.0])
+    assert PointsTable(points, np.full(20, 37), relegated=3).gains[18] == 0
+    assert PointsTable(points, np.full(20, 37), relegated=2).gains[18] > 0.05
+
+
+def test_a_cup_tie_has_no_stakes():
+    points = np.array([88, 86, *range(70, 34, -2)], dtype=float)
+    twice = np.array([[0, 9], [9, 0]])
+    table = PointsTable(points, np.full(20, 34.0)).after(twice, np.ones((2, 2)), relegated=3)
+    league_match, third_meeting, visitor = table.stakes(np.array([[0, 10], [0, 9], [0, 20]]))
+    assert league_match > 0.1
+    assert third_meeting == visitor == 0
