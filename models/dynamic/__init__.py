@@ -1,6 +1,6 @@
 """Club strengths that drift, followed by a Kalman filter."""
 
-from pitchcast.models.dynamic.outlook import Outlook
+from pitchcast.models.dynamic.outlook import Outlook, TeamOutlook
 from pitchcast.models.dynamic.strength import DynamicStrength
 
-__all__ = ["DynamicStrength", "Outlook"]
+__all__ = ["DynamicStrength", "Outlook", "TeamOutlook"]

@@ -145,19 +145,22 @@ class Axis:
         return self.usual + belief.mean[: len(self.league)] @ true
 
     def ahead(self, belief: Belief, slots: np.ndarray, days: np.ndarray) -> Belief:
-        """The joint belief about the true values of matches that are `days` away."""
+        """The joint belief about the strength of each of `slots`, that many `days` on."""
         layout = self._layout(belief)
-        design = self.design(belief, slots, np.eye(len(Kind))[[Kind.TRUE]])
+        design = np.zeros((len(slots), len(layout)))
+        design[:, self._shared :].reshape(len(slots), -1, len(self.club))[
+            np.arange(len(slots)), slots
+        ] = [trait.kind == Kind.TRUE and trait.away_sign == -1 for trait in self.club]
         kept, variance = self._fading(days[:, None])
         known = belief.mapped(design * kept[:, layout])
-        # Two matches share the steps taken before the earlier one, less what fades between them.
+        # Two dates share the steps taken before the earlier one, less what fades between them.
         carried, _ = self._fading(np.abs(days[:, None] - days)[..., None])
         steps = np.minimum(variance[:, None], variance) * carried
         drift = sum(
             design[:, layout == trait] @ design[:, layout == trait].T * steps[..., trait]
             for trait in range(steps.shape[2])
         )
-        return Belief(self.usual + known.mean, known.covariance + drift)
+        return Belief(known.mean, known.covariance + drift)
 
     @cached_property
     def _shared(self) -> int:

@@ -1,6 +1,6 @@
 """A Bayesian model of club strengths that drift."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Self, get_args
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from pitchcast.models.dynamic.country import Country, Division
 from pitchcast.models.dynamic.evidence import Measurements, Norms, Signal
 from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, match_days, pairs_of
-from pitchcast.models.dynamic.outlook import FIXTURE, Outlook
+from pitchcast.models.dynamic.outlook import FIXTURE, Outlook, TeamOutlook, outlook_dates
 from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
 from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
 from pitchcast.models.forecaster import Forecaster
@@ -108,26 +108,46 @@ class DynamicStrength(Forecaster):
 
     def outlook(self, fixtures: pd.DataFrame) -> Outlook:
         """What `pitchcast.models.season.simulate` needs to play `fixtures`, all of one season."""
+        first, last = fixtures["date"].min(), fixtures["date"].max()
+        dates = outlook_dates(first, last) if len(fixtures) else pd.DatetimeIndex([])
+        named = next(iter(match_days(fixtures)), None)
+        league, season = (named.league, named.season) if named else (None, None)
+        teams = self.team_outlook(np.unique(pairs_of(fixtures)), dates, league, season)
+        forecasts = self.forecast(fixtures)
+        return Outlook(forecasts.assign(**{key: fixtures[key] for key in FIXTURE}), teams)
+
+    def team_outlook(
+        self,
+        teams: Collection[str],
+        dates: pd.DatetimeIndex,
+        league: str | None = None,
+        season: str | None = None,
+    ) -> TeamOutlook:
+        """The strengths of `teams` on each of `dates`, which lie in one season of `league`.
+
+        The covariance holds today's uncertainty, the drift to come, and a lasting error for each
+        team that no signal shows.
+        """
         check_is_fitted(self)
-        if fixtures.empty:
-            none = np.zeros(0)
-            return Outlook(fixtures[FIXTURE], none, np.zeros((0, 0)), none, np.zeros((0, 3)))
-        tuning = self.tuning_
-        pairs = pairs_of(fixtures)
-        division = _division(self.country_, match_days(fixtures)[0]._replace(pairs=pairs))
-        slots = division.slots_of(pairs)
-        days = np.maximum(day_numbers(fixtures) - division.day, 0)
+        if not len(teams):
+            return TeamOutlook((), dates, *np.zeros((3, 0)), np.zeros((0, 0)))
+        tuning, axis = self.tuning_, self.tuning_.supremacy
+        days, names = dates.to_numpy("datetime64[D]").astype(int), np.array(list(teams), object)
+        division = _division(self.country_, MatchDay(int(days[0]), league, season, days, names))
+        slots = np.array([division.slots[team] for team in teams])
         strengths, paces = division.beliefs
-        ahead = tuning.supremacy.ahead(strengths, slots, days)
-        advantage = tuning.supremacy.level(strengths)
-        supremacy = (
-            advantage + tuning.scale * (ahead.mean - advantage) + division.table.stakes(slots)
+        waits = np.maximum(days - division.day, 0).repeat(len(slots))
+        drifting = axis.ahead(strengths, np.tile(slots, len(days)), waits).covariance
+        lasting = np.tile(np.eye(len(slots)), (len(days), len(days)))
+        return TeamOutlook(
+            tuple(teams),
+            dates,
+            strength=tuning.scale * axis.club_totals(strengths, away_sign=-1)[slots],
+            advantage=axis.level(strengths) / 2
+            + tuning.scale * axis.club_totals(strengths, away_sign=1)[slots],
+            pace=PACE.level(paces) / 2 + PACE.club_totals(paces, away_sign=1)[slots],
+            covariance=tuning.doubt**2 * drifting + tuning.blind_spot**2 * lasting,
         )
-        pace = PACE.ahead(paces, slots, days).mean
-        sides = np.eye(len(division.slots))[slots].transpose(0, 2, 1) @ [1, -1]
-        covariance = tuning.doubt**2 * ahead.covariance + tuning.blind_spot**2 * sides @ sides.T
-        probabilities = score_grid(supremacy, pace).outcomes()
-        return Outlook(fixtures[FIXTURE], supremacy, covariance, pace, probabilities)
 
     def _measure(self, matches: pd.DataFrame, norms: Norms) -> tuple[pd.DataFrame, Measurements]:
         if not self.signals or not set(self.signals) <= set(get_args(Signal)):

@@ -53,12 +53,18 @@ def test_filter_and_outlook_equal_a_gaussian_process_solved_in_one_batch():
     past, future = slice(20), slice(20, None)
     gain = kernel[future, past] @ np.linalg.inv(kernel[past, past] + NOISE**2 * np.eye(20))
 
-    outlook = OneTrait().fit(table[past]).outlook(table[future])
+    model = OneTrait().fit(table[past])
+    dates = pd.DatetimeIndex(table["date"][future])
+    outlook = model.team_outlook(list("0123"), dates, season="2020")
 
-    margins = goals[past] @ [1, -1]
-    np.testing.assert_allclose(outlook.supremacy, 0.25 + gain @ (margins - 0.25), atol=1e-6)
-    expected = kernel[future, future] - gain @ kernel[past, future]
-    np.testing.assert_allclose(outlook.covariance, expected, atol=1e-6)
+    margins, supremacy = goals[past] @ [1, -1], model.forecast(table[future])["supremacy"]
+    np.testing.assert_allclose(supremacy, 0.25 + gain @ (margins - 0.25), atol=1e-6)
+    between_clubs = kernel - ADVANTAGE_SPREAD**2
+    shared = between_clubs[future, past]
+    noisy = kernel[past, past] + NOISE**2 * np.eye(20)
+    expected = between_clubs[future, future] - shared @ np.linalg.solve(noisy, shared.T)
+    reading = (np.eye(10)[:, :, None] * sides[future]).reshape(10, -1)
+    np.testing.assert_allclose(reading @ outlook.covariance @ reading.T, expected, atol=1e-6)
 
 
 def test_an_update_adds_precisions():

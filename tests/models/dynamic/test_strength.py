@@ -151,7 +151,7 @@ def test_uncertainty_grows_between_matches_and_seasons(matches):
 
     def variance(days, season):
         date = last_day + pd.Timedelta(days=days)
-        return model.outlook(fixture(home, away, date, season)).covariance.item()
+        return model.outlook(fixture(home, away, date, season)).teams.covariance @ [1, -1] @ [1, -1]
 
     assert variance(1, "2017/18") < variance(30, "2017/18") < variance(30, "2018/19")
 
@@ -160,7 +160,8 @@ def test_the_outlook_of_the_next_day_is_its_forecast(matches):
     last_day = matches["date"] == matches["date"].max()
     model = DynamicStrength().fit(matches[~last_day])
     np.testing.assert_allclose(
-        model.outlook(matches[last_day]).probabilities, model.predict_proba(matches[last_day])
+        model.outlook(matches[last_day]).forecasts[["p_home", "p_draw", "p_away"]],
+        model.predict_proba(matches[last_day]),
     )
 
 

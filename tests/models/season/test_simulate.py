@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pitchcast.models.dynamic import Outlook
-from pitchcast.models.dynamic.prices import score_grid
+from pitchcast.models.dynamic import Outlook, TeamOutlook
+from pitchcast.models.dynamic.prices import goal_rates, score_grid
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.season import SeasonOdds, simulate
 
 NOTHING = pd.DataFrame()
@@ -15,10 +16,11 @@ def outlook_of(pairs, supremacy=0.3, spread=0.0):
     """Fixtures among clubs whose strengths are each uncertain by `spread`."""
     fixtures = pd.DataFrame(map(tuple, pairs), columns=["home_team", "away_team"])
     fixtures.insert(0, "date", pd.date_range("2020-01-01", periods=len(pairs)))
-    sides = np.array([[(c == h) - (c == a) for c in "ABCD"] for h, a in pairs]).reshape(-1, 4)
     means, pace = np.full(len(pairs), supremacy), np.full(len(pairs), 0.3)
-    probabilities = np.tile(score_grid(np.array([supremacy]), 0.3).outcomes(), (len(pairs), 1))
-    return Outlook(fixtures, means, spread**2 * sides @ sides.T, pace, probabilities)
+    fixtures[PROBABILITIES] = score_grid(means, pace).outcomes()
+    fixtures["home_expected_goals"], fixtures["away_expected_goals"] = goal_rates(means, pace)
+    dates, level = pd.DatetimeIndex(["2020-01-01"]), np.zeros((3, 4))
+    return Outlook(fixtures, TeamOutlook(tuple("ABCD"), dates, *level, spread**2 * np.eye(4)))
 
 
 def final_table(results, **rules):
@@ -61,7 +63,7 @@ def test_outcomes_occur_as_often_as_the_given_probabilities():
     outlook = outlook_of(["AB", "CD"], spread=0.5)
     probabilities = np.array([[0.1, 0.2, 0.7], [0.6, 0.4, 0]])
     odds = simulate(
-        outlook, NOTHING, outlook.fixtures[::-1], seasons=45_000, probabilities=probabilities[::-1]
+        outlook, NOTHING, outlook.forecasts[::-1], seasons=45_000, probabilities=probabilities[::-1]
     )
     frequencies = (odds.points[[0, 2], :, None] == [3, 1, 0]).mean(axis=1)
     np.testing.assert_allclose(frequencies, probabilities, atol=0.008)
@@ -86,7 +88,7 @@ def test_points_and_places_match_a_plain_simulator():
     odds = simulate(
         outlook,
         NOTHING,
-        outlook.fixtures,
+        outlook.forecasts,
         seasons=seasons,
         tie_breaks=["goal_difference"],
         probabilities=probabilities,
@@ -101,7 +103,7 @@ def test_points_and_places_match_a_plain_simulator():
 def test_the_seed_decides_the_seasons():
     outlook = outlook_of(["AB", "BA"], spread=0.2)
     first, again, other = (
-        simulate(outlook, NOTHING, outlook.fixtures, seasons=50, seed=seed).points
+        simulate(outlook, NOTHING, outlook.forecasts, seasons=50, seed=seed).points
         for seed in (1, 1, 2)
     )
     assert (first == again).all()
@@ -122,10 +124,10 @@ def test_an_interval_leaves_out_the_nearest_tails():
         ({"tie_breaks": ["corners"]}, "'corners' is not one of"),
         ({"probabilities": [[0.5, np.nan, 0.5]]}, "three probabilities"),
         ({"seasons": 0}, "At least one season"),
-        ({"fixtures": outlook_of(["CD"]).fixtures}, "does not cover C v D"),
+        ({"fixtures": outlook_of(["CD"]).forecasts}, "does not cover C v D"),
     ],
 )
 def test_bad_requests_are_explained(options, message):
     outlook = outlook_of(["AB"])
     with pytest.raises(ValueError, match=message):
-        simulate(outlook, NOTHING, **{"fixtures": outlook.fixtures} | options)
+        simulate(outlook, NOTHING, **{"fixtures": outlook.forecasts} | options)
