@@ -9,6 +9,8 @@ import typer
 from pitchcast.pipeline.cli import commands, data
 from pitchcast.pipeline.errors import PitchcastError
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     help="Football forecasts from a stacked ensemble. Start with: pitchcast run quickstart",
     no_args_is_help=True,
@@ -29,11 +31,17 @@ for command in (
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and end with its exit status."""
-    from pitchcast.pipeline.cli.terminal import complain, terminal
+    from pitchcast.pipeline.cli.terminal import complain, notify, terminal
 
     try:
         with terminal():
-            app(arguments, prog_name="pitchcast")
+            # Patterns are ours to expand. On Windows, Typer would turn one into many arguments.
+            app(arguments, prog_name="pitchcast", windows_expand_args=False)
+    except (KeyboardInterrupt, SystemExit) as ending:
+        if isinstance(ending, SystemExit) and ending.code != _INTERRUPTED:
+            raise
+        notify("Stopped. Finished work is cached: run again to resume.")
+        sys.exit(_INTERRUPTED)
     except PitchcastError as error:
         if os.environ.get("PITCHCAST_TRACEBACK"):
             raise
@@ -41,5 +49,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(error.exit_status)
     except (OSError, MemoryError) as error:
         reason = str(error) or "Out of memory"
-        complain(f"{reason}. Nothing that was stored is lost: mend this, and run again to resume.")
+        complain(f"{reason}. Nothing that was stored is lost: fix this, and run again to resume.")
         sys.exit(1)

@@ -35,8 +35,12 @@ def say(text: str, *, style: str = "") -> None:
     _console().print(printable(text), style=style, soft_wrap=True)
 
 
+def notify(text: str, *, style: str = "") -> None:
+    _console(stderr=True).print(printable(text), style=style, soft_wrap=True)
+
+
 def complain(text: str) -> None:
-    _console(stderr=True).print(f"Error: {printable(text)}", style="red", soft_wrap=True)
+    notify(f"Error: {text}", style="red")
 
 
 def show_table(table: "Table") -> None:
@@ -60,7 +64,7 @@ def show_table(table: "Table") -> None:
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         style = "yellow" if record.levelno >= logging.WARNING else ""
-        _console(stderr=True).print(printable(record.getMessage()), style=style, soft_wrap=True)
+        notify(record.getMessage(), style=style)
 
 
 @contextmanager

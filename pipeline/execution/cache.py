@@ -1,14 +1,12 @@
-"""A disposable store of results, keyed by the function, its arguments and our code."""
+"""A disposable store of results, keyed by all the data and code that made them."""
 
 import dataclasses
 import hashlib
-import pickle
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from importlib import metadata
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -16,57 +14,104 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from pitchcast import models, pipeline
+from pitchcast.pipeline.execution import pickling
+from pitchcast.pipeline.execution.environment import UnknownCodeError, library_versions, running
+from pitchcast.pipeline.execution.fingerprint import Fingerprinter
+from pitchcast.pipeline.execution.hidden_inputs import report_hidden_input, watch_reads, watched
 from pitchcast.pipeline.execution.storage import cache_folder, write_whole
+
+__all__ = ["MISSING", "Cache", "Conditions", "digest", "keys_of", "library_versions"]
 
 T = TypeVar("T")
 
 MISSING: Any = object()
-LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "tensorflow", "keras", "matplotlib")
 _KEPT_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
+@dataclass(frozen=True)
+class Conditions:
+    """What some keys assume about the process that computes their results."""
+
+    environment: str | None = None
+    """`Environment.describe` of `packages`. None where nothing is to be stored."""
+    packages: frozenset[str] = frozenset()
+    has_user_code: bool = False
+
+    def run(self, compute: Callable[[], T]) -> tuple[T, bool]:
+        """The result, and whether the assumptions held, so that it may be stored."""
+        if self.has_user_code:
+            watch_reads()
+        result, is_complete = watched(compute)
+        if self.environment and running(self.packages) != self.environment:
+            report_hidden_input()
+            return result, False
+        return result, is_complete
+
+
+def keys_of(identities: Sequence[object]) -> tuple[list[str | None], Conditions]:
+    """Each identity's key, or None for one that cannot be fingerprinted."""
+    try:
+        fingerprinter = Fingerprinter()
+        environment = fingerprinter.environment
+        own = environment.describe()
+        found = [fingerprinter.of(identity) for identity in identities]
+        used = frozenset(environment.used)
+        whole = environment.describe(used) if used else own
+    except (UnknownCodeError, OSError):
+        return [None] * len(identities), Conditions()
+    keys = [each and hashlib.sha256(f"{own}{each}".encode()).hexdigest() for each in found]
+    return keys, Conditions(whole, used, fingerprinter.found_user_code)
+
+
 class Cache:
-    """Results on disk. A missing, damaged or unwritable entry only costs time."""
+    """Results on disk. One that is missing, damaged or cannot be stored only costs time."""
 
     def __init__(self, *, enabled: bool = True) -> None:
         self.folder = cache_folder() / "results" if enabled else None
 
     def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        """`function(*args, **kwargs)`, computed at most once for equal arguments."""
+        """`function(*args, **kwargs)`, computed at most once for equal code and arguments."""
         job = partial(function, *args, **kwargs)
         return self.remember(job, job)
 
     def remember(self, identity: object, compute: Callable[[], T]) -> T:
         """The stored result for `identity`, which must cover all that `compute` depends on."""
-        key = self.key(identity)
+        if self.folder is None:
+            return compute()
+        (key,), conditions = keys_of([identity])
         result = self.get(key)
         if result is MISSING:
-            result = compute()
-            self.put(key, result)
+            result, may_store = conditions.run(compute)
+            if may_store:
+                self.put(key, result)
         return result
 
-    def key(self, identity: object) -> str:
-        return digest((_code_digest(), identity)) if self.folder else ""
+    def key(self, identity: object) -> str | None:
+        """The name under which a result is stored, or None if it would not be."""
+        return keys_of([identity])[0][0] if self.folder else None
 
-    def get(self, key: str) -> Any:
-        if self.folder is None:
+    def get(self, key: str | None) -> Any:
+        """The stored result, or `MISSING`."""
+        if self.folder is None or key is None:
             return MISSING
         path = self.folder / key
-        try:
+        # Unpickling runs the code of whatever was stored, which may raise anything.
+        with suppress(Exception):
             stored = path.read_bytes()
-            path.touch()
-        except OSError:
-            return MISSING
-        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        return pickle.loads(payload) if hashlib.sha256(payload).digest() == checksum else MISSING
+            checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if hashlib.sha256(payload).digest() == checksum:
+                with suppress(OSError):
+                    path.touch()
+                return pickling.loads(payload)
+        return MISSING
 
-    def put(self, key: str, result: object) -> None:
-        if self.folder is None:
+    def put(self, key: str | None, result: object) -> None:
+        """Store a result, if it can be pickled and written."""
+        if self.folder is None or key is None:
             return
-        payload = cloudpickle.dumps(result)
-        with suppress(OSError):
+        with suppress(Exception):
+            payload = pickling.dumps(result)
             checksum = hashlib.sha256(payload).digest()
             write_whole(self.folder / key, checksum + payload, durable=False)
 
@@ -79,7 +124,10 @@ class Cache:
 
 
 def digest(value: object) -> str:
-    """A hash of content. Pickles will not do: equal frames pickle differently."""
+    """A hash of plain data that is the same in every release, so it can be stored and compared.
+
+    It knows code only by name. A cache key needs `Cache.key`, which reads the code itself.
+    """
     hasher = hashlib.sha256()
     _feed(hasher.update, value)
     return hasher.hexdigest()
@@ -117,19 +165,3 @@ def _feed(update: Callable[[bytes], None], value: Any) -> None:
     for part in parts:
         _feed(update, part)
     update(b"</>")
-
-
-@cache
-def library_versions() -> dict[str, str]:
-    return {name: metadata.version(name) for name in ("pitchcast", *LIBRARIES)}
-
-
-@cache
-def _code_digest() -> str:
-    files = [
-        path
-        for package in (models, pipeline)
-        for path in sorted(Path(package.__path__[0]).rglob("*.*"))
-        if path.suffix in {".py", ".csv", ".yaml"}
-    ]
-    return digest((library_versions(), [path.read_bytes() for path in files]))

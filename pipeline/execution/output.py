@@ -4,16 +4,20 @@ import hashlib
 import json
 import shutil
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic import BaseModel, ValidationError
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.storage import write_whole
 
 FORMAT_VERSION = 1
 _OURS = ".pitchcast"
+
+
+class _Manifest(BaseModel, defer_build=True):
+    files: list[tuple[str, str]]
 
 
 class OutputFolder:
@@ -61,16 +65,29 @@ class OutputFolder:
     def _written(self) -> dict[str, str]:
         """The files here that are still as we wrote them."""
         intact = {}
-        with suppress(FileNotFoundError, ValueError):
-            for name, checksum in json.loads(self._manifest.read_bytes())["files"]:
-                path = self.path / name
-                inside = path.resolve().is_relative_to(self.path.resolve())
-                if inside and path.is_file() and _checksum(path.read_bytes()) == checksum:
-                    intact[name] = checksum
+        for name, checksum in self._listed() or ():
+            path = self.path / name
+            inside = path.resolve().is_relative_to(self.path.resolve())
+            if inside and path.is_file() and _checksum(path.read_bytes()) == checksum:
+                intact[name] = checksum
         return intact
+
+    def _listed(self) -> list[tuple[str, str]] | None:
+        """The manifest's names and checksums, or None if it is damaged."""
+        try:
+            return _Manifest.model_validate_json(self._manifest.read_bytes()).files
+        except FileNotFoundError:
+            return []
+        except ValidationError:
+            return None
 
     def _refuse_to_overwrite(self, names: Collection[str], ours: Collection[str]) -> None:
         foreign = [name for name in names if name not in ours and (self.path / name).exists()]
+        if foreign and self._listed() is None:
+            raise InputError(
+                f"--out: {self._manifest} is damaged, so there is no telling whether pitchcast "
+                f"wrote {', '.join(foreign)}. Move {self.path} away, or choose another --out."
+            )
         if foreign:
             raise InputError(
                 f"--out: {self.path} holds {', '.join(foreign)}, which pitchcast did not write or "

@@ -20,8 +20,10 @@ def cache_folder() -> Path:
 def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Replace `path` so that a reader, or a crash, finds the old content or the new.
 
-    `durable` also covers a power cut, at the price of waiting for the disk.
+    `durable` also covers a power cut, at the price of waiting for the disk. A symbolic link stays,
+    and its target is replaced.
     """
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid4().hex}.partial")
     try:

@@ -11,7 +11,7 @@ import copyreg
 import hashlib
 import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -198,4 +198,11 @@ def _reduce_memoized(wrapper: Any) -> Any:
     return wrapper.__qualname__
 
 
-copyreg.pickle(type(lru_cache(_read)), _reduce_memoized)
+def _reduce_cached_property(descriptor: cached_property[Any]) -> Any:
+    """On Python 3.11 it holds a lock, which would keep its whole class from being pickled."""
+    return cached_property, (descriptor.func,), {"attrname": descriptor.attrname}
+
+
+MEMOIZED: Any = type(lru_cache(_read))
+copyreg.pickle(MEMOIZED, _reduce_memoized)
+copyreg.pickle(cached_property, _reduce_cached_property)

@@ -1,129 +1,152 @@
 """Independent jobs, run in this process, in local workers or on a Dask cluster."""
 
-import logging
-import signal
-import warnings
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
-from functools import cache, partial
-from typing import Any, Self, TypeVar
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from copy import deepcopy
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from pitchcast.models.threads import one_thread
-from pitchcast.pipeline.errors import InputError, PitchcastError, UnreachableError
-from pitchcast.pipeline.execution.cache import MISSING, Cache
+from pitchcast.pipeline.execution.cache import MISSING, Cache, Conditions, keys_of
+from pitchcast.pipeline.execution.hidden_inputs import report_hidden_input
+from pitchcast.pipeline.execution.jobs import execute
+from pitchcast.pipeline.execution.pickling import JobPickler
 from pitchcast.pipeline.execution.progress import progress
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.execution.cluster import DaskCluster
+    from pitchcast.pipeline.execution.processes import LocalProcesses
 
 T = TypeVar("T")
 
 # Each worker may hold its own TensorFlow, at about 1 GB.
 MAX_DEFAULT_WORKERS = 8
-_WORKER_BYTES = 1_550_000_000
 
 
 class Workers:
-    """Runs jobs through joblib. Results are cached here, so workers need no shared disk."""
+    """Runs jobs, and caches their results here, so that workers need no shared disk.
+
+    Workers start when they are first needed, and end with the `with` block.
+
+    Args:
+        cache: Where results are kept.
+        count: The number of processes: 1 works in this one, and None starts one for each core.
+        cluster: A Dask scheduler's address, or `local`, to work there instead.
+    """
 
     def __init__(self, cache: Cache, *, count: int | None = 1, cluster: str | None = None) -> None:
         self.cache = cache
         self.count = count
         self.cluster = cluster
-        self._started = False
-        self._resources = ExitStack()
+        self._pool: LocalProcesses | DaskCluster | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._resources.close()
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": None}
 
     def map(self, jobs: Sequence[partial[T]], description: str, *, cached: bool = True) -> list[T]:
-        """Each job's result, in order. Each is stored as it ends, so a stopped run resumes."""
-        store = self.cache if cached else Cache(enabled=False)
-        keys = [store.key(job) for job in jobs]
-        results = [store.get(key) for key in keys]
-        pending = {index: job for index, job in enumerate(jobs) if results[index] is MISSING}
+        """Each job's result, in order. Each is stored as it ends, so a stopped run resumes.
+
+        Equal jobs run once, even if the cache is off. With `cached=False` jobs are not compared or
+        stored at all. A job or a result that cannot be pickled is computed in this process.
+        """
+        keys: list[str | None] = [None] * len(jobs)
+        conditions = Conditions()
+        if cached:
+            keys, conditions = keys_of(jobs)
+        first: dict[str, int] = {}
+        sources = [first.setdefault(key, at) if key else at for at, key in enumerate(keys)]
+        results = {at: self.cache.get(keys[at]) for at in dict.fromkeys(sources)}
+        pending = {at: jobs[at] for at, result in results.items() if result is MISSING}
         if pending:
-            with progress(description, len(pending)) as advance:
-                for index, result in self._finished(pending):
-                    store.put(keys[index], result)
-                    results[index] = result
+            finished = self._finished(pending, conditions)
+            with progress(description, len(pending)) as advance, closing(finished):
+                saw_hidden_input = False
+                for at, (result, may_store) in finished:
+                    results[at] = result
+                    if not may_store:
+                        saw_hidden_input = True
+                        report_hidden_input()
+                    # Code that has read a file once may keep its content for the jobs that follow.
+                    elif not saw_hidden_input or self.cache.key(jobs[at]):
+                        self.cache.put(keys[at], result)
                     advance()
-        return results
+        return [
+            results[at] if at == source else _copy(results[source])
+            for at, source in enumerate(sources)
+        ]
 
-    def _finished(self, jobs: dict[int, partial[T]]) -> Iterator[tuple[int, T]]:
-        from joblib import Parallel, cpu_count, delayed, parallel_config
+    def _finished(
+        self, jobs: dict[int, partial[T]], conditions: Conditions
+    ) -> Generator[tuple[int, tuple[T, bool]], None, None]:
+        """Each job's place, and what `execute` returned for it, as they end."""
+        here = list(jobs)
+        if pool := self._pool_for(len(jobs)):
+            here = []
+            try:
+                for at, outcome in _sent(pool, jobs, conditions):
+                    if outcome is None:
+                        here.append(at)
+                    else:
+                        yield at, outcome
+            except BaseException:
+                # Jobs that are still running would hold up the next call.
+                self.__exit__()
+                raise
+        for at in here:
+            yield at, execute(jobs[at], conditions)
 
-        count = self.count or min(cpu_count(), MAX_DEFAULT_WORKERS)
-        options: dict[str, Any]
-        if self.cluster:
-            if not self._started:
-                self._connect(self.cluster, count)
-            options = {"backend": "dask", "n_jobs": -1}
-        elif count > 1 and (len(jobs) > 1 or self._started):
-            options = {"backend": "loky", "n_jobs": count, "initializer": _start_worker}
+    def _pool_for(self, jobs: int) -> "LocalProcesses | DaskCluster | None":
+        if self._pool is None and (self.cluster or (jobs > 1 and self.count != 1)):
+            from joblib import cpu_count
+
+            from pitchcast.pipeline.execution.cluster import DaskCluster
+            from pitchcast.pipeline.execution.processes import LocalProcesses
+
+            count = self.count or min(cpu_count(), MAX_DEFAULT_WORKERS)
+            if self.cluster:
+                self._pool = DaskCluster(self.cluster, count)
+            elif count > 1:
+                self._pool = LocalProcesses(count)
+        return self._pool
+
+
+def _sent(
+    pool: "LocalProcesses | DaskCluster", jobs: dict[int, partial[T]], conditions: Conditions
+) -> Iterator[tuple[int, tuple[T, bool] | None]]:
+    """As `Workers._finished`, with None for a job that could not be sent or brought back."""
+    pickler, waiting = JobPickler(), deque(jobs)
+    running: dict[Any, int] = {}
+    ended: SimpleQueue[Any] = SimpleQueue()
+    while waiting or running:
+        # Enough that no worker waits, but not all: each pickle holds its own copy of the data.
+        if waiting and len(running) < 2 * pool.capacity():
+            at = waiting.popleft()
+            try:
+                request = pickler.dumps((jobs[at], conditions))
+            except Exception:  # Any object's own `__reduce__` may raise anything.
+                yield at, None
+            else:
+                running[pool.submit(request, ended.put)] = at
+            continue
+        try:
+            future = ended.get(timeout=1)
+        except Empty:
+            pool.check()
         else:
-            yield from (_execute(index, job) for index, job in jobs.items())
-            return
-        self._started = True
-        with parallel_config(**options):
-            parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        try:
-            with warnings.catch_warnings():
-                # Neither a worker that is renewed nor a run that is cut short is news to users.
-                warnings.filterwarnings("ignore", category=UserWarning, module="joblib")
-                yield from parallel(delayed(_execute)(index, job) for index, job in jobs.items())
-        except BrokenExecutor as error:
-            raise PitchcastError(
-                "A worker process died, most likely for lack of memory. Finished work is cached: "
-                "run again, perhaps with --set workers=1."
-            ) from error
-
-    def _connect(self, cluster: str, count: int) -> None:
-        try:
-            from distributed import Client, LocalCluster
-        except ImportError as error:
-            raise InputError('cluster: this needs Dask. Run: pip install ".[dask]"') from error
-        address: Any = cluster
-        if cluster == "local":
-            address = self._resources.enter_context(
-                LocalCluster(
-                    n_workers=count,
-                    threads_per_worker=1,
-                    dashboard_address="127.0.0.1:0",
-                    silence_logs=logging.CRITICAL,
-                )
-            )
-        try:
-            self._resources.enter_context(Client(address, timeout=10))
-        except (OSError, ValueError) as error:
-            raise UnreachableError(
-                f"cluster: no Dask scheduler answers at {cluster} ({error}). "
-                "Check the address, or use --set cluster=local."
-            ) from error
+            yield running.pop(future), pool.collect(future).opened()
 
 
-def _execute(index: int, job: partial[T]) -> tuple[int, T]:
-    with one_thread():
-        result = job()
-    _cap_worker_memory()
-    return index, result
-
-
-@cache
-def _cap_worker_memory() -> None:
-    """XLA never frees what it compiles, so a long search needs new workers now and then.
-
-    joblib renews one that has grown by some amount since its first job. Its own amount is less
-    than TensorFlow takes to import, and any fixed one depends on whether that job imported it.
-    """
-    from joblib.externals.loky import process_executor
-    from psutil import Process
-
-    room = _WORKER_BYTES - Process().memory_info().rss
-    process_executor._MAX_MEMORY_LEAK_SIZE = max(room, process_executor._MAX_MEMORY_LEAK_SIZE)
-
-
-def _start_worker() -> None:
-    # The parent answers Ctrl-C, and ends its workers without their tracebacks.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _copy(result: T) -> T:
+    """Equal jobs must not share a result, which their callers may go on to change."""
+    with suppress(Exception):
+        return deepcopy(result)
+    return result

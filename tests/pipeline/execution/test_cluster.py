@@ -1,14 +1,21 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import json
+import os
 import subprocess
 import sys
+import time
+from functools import partial
 
 import pandas as pd
 import pytest
 
 from pitchcast.pipeline import run
+from pitchcast.pipeline.errors import PitchcastError, UnreachableError
+from pitchcast.pipeline.execution.cache import Cache
+from pitchcast.pipeline.execution.workers import Workers
 from support.leagues import generate_league
+from support.processes import wait_until
 from support.runs import write_config
 
 distributed = pytest.importorskip("distributed")
@@ -34,7 +41,7 @@ class Fatal:
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     dask = [sys.executable, "-m", "dask"]
@@ -55,7 +62,9 @@ def address(tmp_path_factory):
             process.wait()
 
 
-def test_results_equal_local_ones_though_a_worker_is_killed(address, tmp_path, league):
+def test_a_run_survives_a_killed_worker_and_names_a_killed_scheduler(
+    address, tmp_path, league, capfd
+):
     pd.concat([league, generate_league(league="D1")]).to_csv(tmp_path / "matches.csv", index=False)
     (tmp_path / "fatal.py").write_text(MODEL)
     fuse = tmp_path / "fuse"
@@ -79,6 +88,54 @@ def test_results_equal_local_ones_though_a_worker_is_killed(address, tmp_path, l
     pd.testing.assert_frame_equal(survived, local[local["league"] == "E0"], check_exact=True)
     with distributed.Client(address) as client:
         assert (fuse.exists(), len(client.nthreads())) == (False, 1)
+        scheduler_id = client.run_on_scheduler(os.getpid)
+
+    def kill_the_scheduler():
+        os.kill(scheduler_id, 9)
+        time.sleep(60)
+
+    with (
+        pytest.raises(UnreachableError, match="stopped answering"),
+        Workers(Cache(enabled=False), cluster=address) as workers,
+    ):
+        workers.map([partial(kill_the_scheduler)], "")
+    assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.fixture
+def cluster():
+    """A scheduler in this process, with no workers."""
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(
+        n_workers=0, threads_per_worker=1, processes=False, silence_logs=60, **options
+    ) as cluster:
+        yield cluster
+
+
+def run_on(cluster, *jobs):
+    with Workers(Cache(enabled=False), cluster=cluster.scheduler_address) as workers:
+        return workers.map([partial(job) for job in jobs], "", cached=False)
+
+
+def test_a_single_worker_with_one_thread_is_used(cluster):
+    cluster.scale(1)
+    [worker] = run_on(cluster, lambda: distributed.get_worker().address)
+    assert worker in cluster.scheduler.workers
+
+
+def test_a_scheduler_with_no_workers_is_unreachable(cluster, monkeypatch):
+    monkeypatch.setattr("pitchcast.pipeline.execution.cluster.PATIENCE_SECONDS", 0.1)
+    with pytest.raises(UnreachableError, match="has had no workers"):
+        run_on(cluster, int)
+
+
+def test_workers_that_are_paused_for_memory_are_not_waited_for(cluster, monkeypatch):
+    monkeypatch.setattr("pitchcast.pipeline.execution.cluster.PATIENCE_SECONDS", 0.1)
+    cluster.new_spec["options"]["memory_limit"] = "10MB"
+    cluster.scale(1)
+    wait_until(lambda: cluster.scheduler.workers and not cluster.scheduler.running)
+    with pytest.raises(PitchcastError, match=r"paused every worker .* for lack of memory"):
+        run_on(cluster, int)
 
 
 def test_a_local_cluster_and_local_workers_equal_one_process(tmp_path, league_csv):

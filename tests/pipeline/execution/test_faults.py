@@ -5,12 +5,15 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+import typer
 
-from pitchcast.pipeline import run
+from pitchcast.pipeline import cli, run
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.output import OutputFolder
+from support.processes import wait_until
 from support.runs import write_config
 
 PITCHCAST = [sys.executable, "-m", "pitchcast.pipeline.cli"]
@@ -66,10 +69,14 @@ def test_a_stopped_search_keeps_the_old_output_and_resumes(
         text=True,
         start_new_session=True,
     ) as process:
-        while not Path("hanging").exists() and process.poll() is None:
-            time.sleep(0.05)
-        os.killpg(process.pid, getattr(signal, how))
-        assert "Traceback" not in process.communicate(timeout=60)[1]
+        try:
+            wait_until(lambda: Path("hanging").exists() or process.poll() is not None)
+            os.killpg(process.pid, getattr(signal, how))
+            printed = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert "Traceback" not in printed
+    assert printed.endswith("run again to resume.\n") == (how == "SIGINT")
     assert process.returncode in (130, -signal.SIGKILL)
     assert contents("out") == before
 
@@ -115,7 +122,7 @@ def test_a_crash_while_files_are_swapped_is_mended_by_the_next_run(command, argu
 
 def test_two_runs_at_once_leave_one_whole_output(command, arguments):
     runs = [subprocess.Popen([*PITCHCAST, *arguments, "--set", f"seeds={n}"]) for n in (1, 2)]
-    assert [process.wait() for process in runs] == [0, 0]
+    assert [process.wait(timeout=240) for process in runs] == [0, 0]
     both = contents("out")
     alone = []
     for seeds in (1, 2):
@@ -157,6 +164,34 @@ def test_a_folder_with_someone_elses_report_is_refused_before_training(command, 
     status, _, error = command(*arguments)
     assert (status, "Base learners" in error) == (2, False)
     assert contents("out") == {"report.html": b"mine"}
+
+
+@pytest.mark.parametrize("manifest", ["{}", "[]", "", '{"files": [[1, 2]]}', '{"files": null}'])
+def test_a_damaged_manifest_is_named_and_nothing_is_replaced(tmp_path, manifest):
+    folder = OutputFolder(tmp_path)
+    folder.replace({"run.json": b"first"})
+    (tmp_path / ".pitchcast" / "manifest.json").write_text(manifest)
+    with pytest.raises(InputError, match=r"manifest\.json is damaged"):
+        folder.replace({"run.json": b"second"})
+    assert contents(tmp_path) == {"run.json": b"first"}
+
+
+def test_a_pattern_reaches_the_command_whole_on_windows(tmp_path, monkeypatch):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).touch()
+    seen, program = [], typer.Typer()
+
+    @program.command()
+    def read(matches: str = ""):
+        seen.append(matches)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli, "app", program)
+    monkeypatch.setattr(sys, "argv", ["pitchcast", "--matches", "*.csv"])
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(os, "name", "nt")
+        cli.main()
+    assert seen == ["*.csv"]
 
 
 def test_the_python_interface_prints_nothing(tmp_path, league_csv, capfd):
