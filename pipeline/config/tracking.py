@@ -39,8 +39,11 @@ class TrackingSettings(Settings):
     event_axes: Literal["tracking", "attacking"] | None = None
     """`tracking`: events share the positions' axes. `attacking`: 0 to 105 by 0 to 68, with the
     acting team playing left to right. The default is `attacking` for SPADL, else `tracking`."""
-    unit: Unit = "m"
-    """The unit of a CSV's positions. `fraction` runs from 0 to 1 and `percent` from 0 to 100."""
+    unit: Unit | None = None
+    """The unit of a CSV's positions. `fraction` runs from 0 to 1 and `percent` from 0 to 100. By
+    default it is the one that the header states, or else metres."""
+    frames_per_second: float | None = Field(None, gt=0, le=1000)
+    """For a CSV of positions whose `time` counts frames. Use 1000 for milliseconds."""
     origin: Literal["centre", "corner"] | None = None
     """Where a CSV has (0, 0). By default it is read off the positions."""
     pitch_length_m: float = Field(105, ge=60, le=130)

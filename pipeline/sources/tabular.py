@@ -155,14 +155,19 @@ def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> lis
     return [(name, _delimited(text, name, recognises))]
 
 
-def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
+def find_separator(text: str, name: str, recognises: Recogniser | None) -> str:
+    """The separator under which one of the opening lines looks most like a header."""
     opening = list(islice(filter(str.strip, _lines(text[:100_000], name)), TITLE_ROWS))
 
     def best_header(separator: str) -> tuple[int, int]:
         rows = csv.reader((line for line in opening if separator in line), delimiter=separator)
         return max((header_score(row, recognises) for row in rows), default=(0, 0))
 
-    separator = max(",;\t|", key=best_header)
+    return max(",;\t|", key=best_header)
+
+
+def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
+    separator = find_separator(text, name, recognises)
     limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
     limits.CELLS.check(text.count(separator), name)
     # Strict, because an unclosed quote would otherwise swallow the following rows in silence.

@@ -12,6 +12,14 @@ _MOST_OFF_PITCH = 0.02
 _SETTLED_SECONDS = 600
 _IMPOSSIBLE_SPEED = 15
 _JITTER_METRES = 5
+# Over five minutes of a Bundesliga match, at most 0.4% of the players' positions are over a metre
+# outside the lines. With yards read as metres, at least 2.6% are.
+_MOST_OVER_THE_LINES = 0.01
+_SECONDS_TO_TELL_THE_UNIT = 300
+# In that match players move 2 m in a second, 14 m in ten seconds and 24 m in a minute. This many
+# metres, times the square root of the seconds, stays well below all three.
+_LEAST_STEP_METRES = 1.3
+_STEPS_TO_TELL_THE_CLOCK = 10
 
 
 def require_teams(recording: Recording, at_start: tuple[int, int]) -> None:
@@ -37,6 +45,40 @@ def require_pitch_axes(recording: Recording) -> None:
             "positions are off it. x must run along the pitch, and substitutes on the bench must "
             "have no position. For a CSV, set tracking.unit (m, cm, yd, ft, fraction or percent), "
             "tracking.origin, tracking.pitch_length_m or tracking.pitch_width_m."
+        )
+
+
+def require_metres(recording: Recording) -> None:
+    """A yard is so near a metre that the players still roughly fit the pitch."""
+    pitch = recording.pitch
+    outside = pitch.share_off(recording.positions, metres=1) if recording.unit_is_assumed else 0
+    if outside > _MOST_OVER_THE_LINES:
+        raise InputError(
+            f"{recording.source} has {outside:.1%} of the players' positions outside the lines of "
+            f"a pitch of {pitch.length:g} by {pitch.width:g} m, as if they were in yards. Set "
+            "tracking.unit=yd, or for metres tracking.unit=m, with tracking.pitch_length_m and "
+            "tracking.pitch_width_m if the pitch is larger."
+        )
+
+
+def require_seconds(recording: Recording) -> None:
+    """Frame numbers are whole, and read as seconds they slow the players to a crawl."""
+    time = recording.frames["time"].to_numpy()
+    if (
+        not recording.seconds_are_assumed
+        or len(time) <= _STEPS_TO_TELL_THE_CLOCK
+        or (time % 1).any()
+    ):
+        return
+    step = np.median(np.diff(time))
+    metres = np.linalg.norm(np.diff(recording.positions, axis=0), axis=2)[np.diff(time) == step]
+    metres = metres[~np.isnan(metres)]
+    if step > 0 and metres.any() and metres.mean() < _LEAST_STEP_METRES * np.sqrt(step):
+        raise InputError(
+            f"{recording.source} has players who move only {metres.mean():.2f} m while time goes "
+            f"up by {step:g}, as if it counted frames and not seconds. Set "
+            "tracking.frames_per_second to the frame rate, such as 25, or to 1 if time is in "
+            "seconds."
         )
 
 
@@ -88,6 +130,12 @@ def doubts(recording: Recording, complete: np.ndarray, unexplained_departures: i
         )
     if complete.mean() < _LEAST_COVERAGE:
         warnings.append(f"Only {complete.mean():.0%} of the frames show everyone and have a mass.")
+    seconds = recording.frames["time"].diff().clip(lower=0).sum()
+    if recording.unit_is_assumed and seconds < _SECONDS_TO_TELL_THE_UNIT:
+        warnings.append(
+            "The positions are taken to be metres, but the data are too short to rule out yards. "
+            "Set tracking.unit."
+        )
     if jumps := _count_jumps(recording):
         warnings.append(
             f"Players jump further than anyone can run {jumps:,} time(s), and the masses there are "

@@ -18,7 +18,7 @@ from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.limits import NAME_LENGTH, Limit
 from pitchcast.pipeline.sources.numbers import BLANKS, parse_number, thousands_mark
-from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, read_bytes
+from pitchcast.pipeline.sources.tabular import TextTable, find_separator, parse_tables, read_bytes
 
 TABLE_BYTES = Limit(1_000_000_000, "bytes in a table", "Give one match, with fewer columns.")
 TABLE_ROWS = Limit(8_000_000, "rows", "Give one match, or fewer frames a second.")
@@ -28,14 +28,24 @@ _BULK_BYTES = 20_000_000
 _OPENING_BYTES = 100_000
 _CLOCK = re.compile(r"(?:0 days )?(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 
+_UNITS = {
+    spelling: unit
+    for unit, spellings in {
+        "m": "m metres meters",
+        "cm": "cm",
+        "yd": "yd yds yards",
+        "ft": "ft feet",
+    }.items()
+    for spelling in spellings.split()
+}
 _NAMES = {
     "period": "period periodid half",
     "time": "time times timeseconds timesec seconds timestamp t",
     "player": "player playername name jerseynumber shirtnumber",
     "player_id": "playerid",
     "team": "team teamname club teamid",
-    "x": "x xm posx positionx startx",
-    "y": "y ym posy positiony starty",
+    "x": " ".join(["x", *(f"x{unit}" for unit in _UNITS), "posx positionx startx"]),
+    "y": " ".join(["y", *(f"y{unit}" for unit in _UNITS), "posy positiony starty"]),
     "position": "position role",
     "in_play": "inplay ballinplay ballstate ballstatus",
     "type": "type typename event eventtype action",
@@ -54,6 +64,12 @@ class NamedColumns:
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells
+
+    @property
+    def unit(self) -> str | None:
+        """The unit that the heading of x states, as in `X (yards)`."""
+        place = _places(self.header).get("x")
+        return None if place is None else _UNITS.get(column_key(self.header[place])[1:])
 
     def require(self, *names: str) -> None:
         if missing := [name for name in names if name not in self]:
@@ -150,22 +166,21 @@ def _places(header: Sequence[str]) -> dict[str, int]:
     return {name: keys.index(matches[0]) for name, matches in found.items() if matches}
 
 
-def _opening(path: Path) -> tuple[list[bytes], TextTable]:
+def _opening(path: Path) -> tuple[bytes, TextTable]:
     with path.open("rb") as file:
         opening = file.read(_OPENING_BYTES)
     if len(opening) == _OPENING_BYTES:
         opening = opening[: opening.rfind(b"\n")]
-    return opening.splitlines(), parse_tables(opening, str(path), _KEYS.__contains__)[0]
+    return opening, parse_tables(opening, str(path), _KEYS.__contains__)[0]
 
 
 def _read_in_bulk(path: Path) -> tuple[list[str], pd.DataFrame]:
-    lines, opening = _opening(path)
+    text, opening = _opening(path)
     if not opening.rows or not _places(opening.header):
         return opening.header, pd.DataFrame(columns=list(_places(opening.header)), dtype=str)
     first_row = opening.row_numbers[0]
     wanted = {f"f{place}": name for name, place in _places(opening.header).items()}
-    header_line = next(filter(bytes.strip, reversed(lines[: first_row - 1])))
-    separator = max(",;\t|", key=lambda mark: header_line.count(mark.encode()))
+    separator = find_separator(text.decode(errors="replace"), str(path), _KEYS.__contains__)
     batches, rows = [], 0
     blank_rows: list[int] = []
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,11 +38,18 @@ _POSITIONS = {
 }
 
 
-def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, np.ndarray]:
-    """The recording, and the centre spot in metres from the file's own origin."""
+class FileAxes(NamedTuple):
+    """The coordinates of a table of positions, which a table of events may share."""
+
+    unit: str
+    centre: np.ndarray
+    """The centre spot, in metres from the file's own origin."""
+
+
+def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, FileAxes]:
     table = read_columns(path)
     table.require("time", "player", "team", "x", "y")
-    rows = _rows(table)
+    rows = _rows(table, settings.frames_per_second or 1)
     is_ball = _ball_rows(rows)
     is_official = _is_any(rows["team"], _OFFICIALS) | _is_any(rows["player"], _OFFICIALS)
     is_player = ~is_ball & ~is_official
@@ -62,12 +70,13 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
     _place(points, (frame * points.shape[1] + track)[placed], rows, placed, table)
 
     pitch = Pitch(settings.pitch_length_m, settings.pitch_width_m)
-    points *= _metres_per_unit(pitch, settings)
+    unit = settings.unit or table.unit or "m"
+    points *= _metres_per_unit(pitch, unit)
     origins = {"centre": np.zeros(2), "corner": pitch.size / 2}
     likeliest = min(origins, key=lambda name: pitch.share_off(points - origins[name]))
     origin = settings.origin or likeliest
     points -= origins[origin]
-    remarks = [f"Positions were read in {settings.unit}, from the {origin} of the pitch."]
+    remarks = [f"Positions were read in {unit}, from the {origin} of the pitch."]
     for count, what in (
         (is_official.sum(), "rows of officials were left out"),
         ((~is_official & ~placed).sum(), "rows have no position"),
@@ -95,14 +104,16 @@ def read_positions(path: Path, settings: TrackingSettings) -> tuple[Recording, n
         source=path.name,
         home_is_first=home_is_first,
         remarks=remarks,
+        unit_is_assumed=not (settings.unit or table.unit),
+        seconds_are_assumed=settings.frames_per_second is None,
     )
-    return recording, origins[origin]
+    return recording, FileAxes(unit, origins[origin])
 
 
 def with_events(
-    recording: Recording, path: Path, settings: TrackingSettings, centre: np.ndarray | None
+    recording: Recording, path: Path, settings: TrackingSettings, axes: FileAxes | None
 ) -> Recording:
-    """`centre` is from `read_positions`. Without it, shared axes are metres from the centre."""
+    """`axes` is from `read_positions`. Without it, shared axes are metres from the centre."""
     table = read_columns(path)
     table.require("time")
     if "type" not in table:
@@ -118,8 +129,8 @@ def with_events(
     places = np.column_stack([table.numbers("x"), table.numbers("y")])
     if attacking:
         places = (places / _SPADL_PITCH.size - 0.5) * pitch.size
-    elif centre is not None:
-        places = places * _metres_per_unit(pitch, settings) - centre
+    elif axes is not None:
+        places = places * _metres_per_unit(pitch, table.unit or axes.unit) - axes.centre
     if pitch.share_off(places) > 0.05:
         places[:] = np.nan
         remarks.append(
@@ -151,14 +162,14 @@ def with_events(
     return replace(recording, events=events, remarks=recording.remarks + remarks)
 
 
-def _rows(table: NamedColumns) -> pd.DataFrame:
+def _rows(table: NamedColumns, frames_per_second: float) -> pd.DataFrame:
     period = table.numbers("period") if "period" in table else np.ones(len(table.cells))
     table.refuse("period", ~np.isin(period, range(1, 6)), "1 or 2, or up to 5 after extra time")
     names, position = table.names("player"), pd.Series(table.names("position"))
     rows = pd.DataFrame(
         {
             "period": period.astype(int),
-            "time": _time(table),
+            "time": _time(table, frames_per_second),
             "id": table.names("player_id") if "player_id" in table else names,
             "player": names,
             "team": table.names("team"),
@@ -172,7 +183,8 @@ def _rows(table: NamedColumns) -> pd.DataFrame:
     table.refuse(
         "time",
         rows["time"] - rows["time"].min() > _LONGEST_SECONDS,
-        "seconds within one match, not milliseconds or frame numbers",
+        "seconds within one match, not milliseconds or frame numbers. For those, set "
+        "tracking.frames_per_second",
     )
     return rows
 
@@ -204,10 +216,10 @@ def _place(
     )
 
 
-def _time(table: NamedColumns) -> np.ndarray:
+def _time(table: NamedColumns, frames_per_second: float = 1) -> np.ndarray:
     time = table.numbers("time")
     table.refuse("time", ~(np.abs(time) < 1e10), "seconds or mm:ss")
-    return time.round(6)
+    return (time / frames_per_second).round(6)
 
 
 def _ball_rows(rows: pd.DataFrame) -> np.ndarray:
@@ -221,10 +233,10 @@ def _is_any(names: pd.Series, words: set[str]) -> np.ndarray:
     return names.cat.categories.str.casefold().isin(words)[names.cat.codes]
 
 
-def _metres_per_unit(pitch: Pitch, settings: TrackingSettings) -> np.ndarray | float:
-    if settings.unit in _WHOLE_PITCH:
-        return pitch.size / _WHOLE_PITCH[settings.unit]
-    return _METRES[settings.unit]
+def _metres_per_unit(pitch: Pitch, unit: str) -> np.ndarray | float:
+    if unit in _WHOLE_PITCH:
+        return pitch.size / _WHOLE_PITCH[unit]
+    return _METRES[unit]
 
 
 def _teams(

@@ -71,14 +71,14 @@ def locate(settings: TrackingSettings) -> MatchFiles:
 def load(files: MatchFiles, settings: TrackingSettings, seed: int) -> Tracking:
     if files.provider == "generated":
         return prepare(generate_match(seed=seed), settings)
-    by_role, centre = dict(files.by_role), None
+    by_role, axes = dict(files.by_role), None
     events = by_role.pop("events", None)
     if files.provider == "csv":
-        recording, centre = read_positions(by_role["positions"][0], settings)
+        recording, axes = read_positions(by_role["positions"][0], settings)
     else:
         recording = read_provider(files.provider, by_role, settings)
     if events:
-        recording = with_events(recording, events[0], settings, centre)
+        recording = with_events(recording, events[0], settings, axes)
     return prepare(_as_configured(recording, settings), settings)
 
 

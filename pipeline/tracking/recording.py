@@ -23,9 +23,9 @@ class Pitch(NamedTuple):
     def size(self) -> np.ndarray:
         return np.array(self, dtype=float)
 
-    def share_off(self, points: np.ndarray) -> float:
-        """The share of the known points that are well outside the lines."""
-        along, across = self.size / 2 + _RUN_OFF_METRES
+    def share_off(self, points: np.ndarray, metres: float = _RUN_OFF_METRES) -> float:
+        """The share of the known points that are more than `metres` outside the lines."""
+        along, across = self.size / 2 + metres
         outside = (np.abs(points[..., 0]) > along) | (np.abs(points[..., 1]) > across)
         return outside.sum() / max(known(points).sum(), 1)
 
@@ -55,6 +55,10 @@ class Recording:
     `red_card` or empty), `x`, `y`, and `attacking`: whether the acting team plays towards +x."""
     remarks: list[str] = field(default_factory=list)
     """What the reader assumed or left out."""
+    unit_is_assumed: bool = False
+    """Whether nothing said that the positions are in metres."""
+    seconds_are_assumed: bool = False
+    """Whether nothing said that the times are in seconds."""
 
 
 def known(points: np.ndarray) -> np.ndarray:

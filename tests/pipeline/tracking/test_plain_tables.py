@@ -64,6 +64,39 @@ def test_undeclared_units_and_swapped_axes_are_refused(analyse, rows, distort):
         analyse(rows)
 
 
+@pytest.mark.parametrize("origin", [(0, 0), (52.5, 34)], ids=["centre", "corner"])
+def test_yards_are_refused_until_the_heading_or_the_config_names_them(analyse, origin):
+    rows = positions_table()
+    yards = rows.assign(x=(rows["x"] + origin[0]) / 0.9144, y=(rows["y"] + origin[1]) / 0.9144)
+    with pytest.raises(InputError, match=r"tracking\.unit"):
+        analyse(yards)
+    headed = yards.rename(columns={"x": "X (yards)", "y": "Y (yards)"})
+    assert_masses_are_among(analyse(headed).tables["player_mass"], rows, 2, 3)
+
+
+def test_a_short_clip_of_no_stated_unit_is_never_read_in_silence(analyse, rows, caplog):
+    analyse(rows, unit="m")
+    assert "yards" not in caplog.text
+    analyse(rows.query("time == 0 and period == 1"))
+    assert "too short to rule out yards" in caplog.text
+
+
+@pytest.mark.parametrize("rate", [2, 10, 50])
+def test_frame_numbers_are_refused_until_their_rate_is_given(analyse, rate):
+    rows = positions_table()
+    frames = rows.assign(time=(rows["time"] * rate).astype(int))
+    with pytest.raises(InputError, match=r"counted frames.*tracking\.frames_per_second"):
+        analyse(frames)
+    masses = analyse(frames, frames_per_second=rate).tables["player_mass"]
+    assert_masses_are_among(masses, rows, 2, 3.5)
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_whole_seconds_are_not_taken_for_frame_numbers(analyse, step):
+    rows = positions_table().query(f"time % {step} == 0")
+    assert_masses_are_among(analyse(rows).tables["player_mass"], rows, 2, 30)
+
+
 @pytest.mark.usefixtures("either_size")
 def test_a_spreadsheet_s_export_gives_the_same_masses(analyse, rows, tmp_path):
     untidy = rows.sample(frac=1, random_state=0)
