@@ -1,0 +1,1 @@
+"""The players table, from users' files, public archives and announced line-ups."""
