@@ -68,7 +68,7 @@ def _league_name(value: object) -> str:
 
 
 League = Annotated[str, BeforeValidator(_league_name)]
-_File = Annotated[
+File = Annotated[
     Any,
     PlainValidator(_path_or_frame, json_schema_input_type=str),
     PlainSerializer(describe_file, when_used="json"),
@@ -83,7 +83,7 @@ class MatchesSettings(Settings):
     `embedded` (Premier League results that ship with pitchcast), or `local` (whatever was
     downloaded before, else the embedded results)."""
 
-    files: Annotated[list[_File], BeforeValidator(listed_files)] = Field(default=[])
+    files: Annotated[list[File], BeforeValidator(listed_files)] = Field(default=[])
     """Files, folders or glob patterns to read in place of `source`, and from Python also
     DataFrames. `--matches` sets this."""
 

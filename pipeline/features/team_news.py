@@ -8,15 +8,12 @@ import pandas as pd
 from pitchcast.models.team_news import NEWS_SCALES
 from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.config.players import TeamNewsLevel
+from pitchcast.pipeline.errors import suggestion
 from pitchcast.pipeline.features.team_news_memory import remembered
 from pitchcast.pipeline.features.team_news_players import VALUES, expected_starts, rated
-from pitchcast.pipeline.features.team_news_squads import (
-    TEAM_SIZE,
-    side_of_rows,
-    sides_of,
-    squads_of,
-)
-from pitchcast.pipeline.sources.players.schema import players_table
+from pitchcast.pipeline.features.team_news_squads import side_of_rows, sides_of, squads_of
+from pitchcast.pipeline.matches.findings import Findings, Note
+from pitchcast.pipeline.sources.players.schema import TEAM_SIZE, players_table
 
 NEWS_COLUMNS = list(NEWS_SCALES)
 
@@ -36,6 +33,9 @@ class FixtureNews:
         level: With `lineups` a fixture's own announced eleven counts. With `availability` it
             never does.
         absent: More players who will miss a fixture, as rows of the players table.
+
+    Attributes:
+        notes: The players' matches that are not among `matches`.
     """
 
     @one_thread()
@@ -50,15 +50,18 @@ class FixtureNews:
         self._order = matches["date"].to_numpy().argsort(kind="stable")
         self._sides = sides = sides_of(matches.iloc[self._order])
         absent = players_table(pd.DataFrame() if absent is None else absent)
-        absent = absent.assign(side=side_of_rows(absent, sides))
-        squads = squads_of(players, absent[absent["side"] >= 0], sides)
+        players, absent = (
+            rows.assign(side=side_of_rows(rows, sides)) for rows in (players, absent)
+        )
+        self.notes = _unplaced(players, sides)
+        squads = squads_of(players[players["side"] >= 0], absent[absent["side"] >= 0], sides)
         self._squads = squads = rated(squads, sides)
 
         recorded = _totals(squads, squads[["is_recorded"]].to_numpy(float), len(matches))
         leads = _leads(squads, squads[VALUES].to_numpy() * squads[["started"]].to_numpy(), recorded)
         leads[~recorded.all(axis=(1, 2))] = np.nan
         listed = _totals(squads, squads[["is_listed"]].to_numpy(float), len(matches))
-        self._memory = remembered(sides, leads, listed.any(axis=(1, 2)))
+        self._memory = remembered(sides, leads, listed.sum(axis=(1, 2)) > 0)
 
     @cached_property
     def columns(self) -> pd.DataFrame:
@@ -136,6 +139,21 @@ class FixtureNews:
             ]
         )
         return np.where(is_known.any(axis=1), columns, np.nan)
+
+
+def _unplaced(players: pd.DataFrame, sides: pd.DataFrame) -> list[Note]:
+    """Rows from before or after all of the matches are only beside the point."""
+    is_within = players["date"].between(sides["date"].min(), sides["date"].max())
+    lost = players.loc[is_within & (players["side"] < 0), ["team", "date"]].drop_duplicates()
+    clubs, findings = set(sides["team"].unique()), Findings()
+    cases = (
+        f"{team} has no such match on {day:%Y-%m-%d}"
+        if team in clubs
+        else f"{team} has no matches. {suggestion(team, clubs)} matches.aliases can say so"
+        for team, day in lost.to_numpy()
+    )
+    findings.note("warning", "lists of players that fit no match, not used", cases, len(lost))
+    return findings.notes
 
 
 def _totals(squads: pd.DataFrame, values: np.ndarray, count: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from pitchcast.pipeline.features.team_news_squads import TEAM_SIZE
+from pitchcast.pipeline.sources.players.schema import TEAM_SIZE
 
 VALUES = ["importance", "premium", "root_premium", "share", "chances", "ownership"]
 """Measures of a player's worth. The forecaster learns what each is worth in goals."""

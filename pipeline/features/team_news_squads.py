@@ -6,14 +6,14 @@ A *side* is one club in one fixture. Fixture `i` has the sides `2 i` (home) and 
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.sources.players.schema import AFTER, EARLY
-
-TEAM_SIZE = 11
-WHOLE_SQUAD = 18
-"""A list of fewer players, such as the injured, adds to the squad and does not replace it."""
-
-_REMEMBERED_MATCHES = 10
-"""A player is taken to have left once he has been missing from this many of a club's lists."""
+from pitchcast.pipeline.sources.players.schema import (
+    AFTER,
+    EARLY,
+    REMEMBERED_MATCHES,
+    TEAM_SIZE,
+    WHOLE_SQUAD,
+    is_early,
+)
 
 _CLOSE_SEASON = pd.Timedelta(days=60)
 
@@ -24,10 +24,12 @@ def sides_of(matches: pd.DataFrame) -> pd.DataFrame:
     `number` and `round` count the club's earlier results, in all and in this season. `progress`
     is `round` as a share of the league's last season, and 0 if there was none.
     """
-    table = matches.reindex(columns=["league", "season", "date", "home_goals"])
-    league = table["league"].astype("str").fillna("")
-    breaks = table["date"].groupby(league).diff() > _CLOSE_SEASON
-    season = table["season"].astype("str").fillna(breaks.groupby(league).cumsum().astype("str"))
+    table = matches.reset_index(drop=True).reindex(columns=["date", "home_goals"])
+    labels = matches.reset_index(drop=True).reindex(columns=["league", "season"]).astype("str")
+    # A fixture that names no league or season goes on from its home club's last match.
+    league = labels["league"].groupby(matches["home_team"].to_numpy()).ffill().fillna("")
+    breaks = (table["date"].groupby(league).diff() > _CLOSE_SEASON).groupby(league).cumsum()
+    season = labels["season"].groupby([league, breaks]).ffill().fillna(breaks.astype("str"))
     clubs = matches[["home_team", "away_team"]].to_numpy(object)
     sides = pd.DataFrame(
         {
@@ -67,7 +69,7 @@ def side_of_rows(players: pd.DataFrame, sides: pd.DataFrame) -> np.ndarray:
 def squads_of(players: pd.DataFrame, absent: pd.DataFrame, sides: pd.DataFrame) -> pd.DataFrame:
     """A row for each player of each side that either table mentions, in order of side.
 
-    `absent` holds the `side` and `player` of absences that come from elsewhere. The result has
+    Both are players tables with a column `side`. `absent` holds typed absences. The result has
     the columns of the players table, and:
 
     - `is_candidate`: he was known to be in the squad before the line-up was announced;
@@ -75,15 +77,11 @@ def squads_of(players: pd.DataFrame, absent: pd.DataFrame, sides: pd.DataFrame) 
     - `is_announced`: `started` names his side's whole eleven;
     - `is_recorded`: the match was played, and `started` and `minutes` say by whom.
     """
-    own = players.assign(side=side_of_rows(players, sides))
-    own = own[own["side"] >= 0].drop_duplicates(["side", "player"], keep="last")
+    own = players.drop_duplicates(["side", "player"], keep="last")
     own["id"], ids = pd.factorize(own["player"])
     own["club"] = sides["club"].to_numpy()[own["side"]]
     own = own.drop(columns=["date", "team", "home_team", "away_team"]).sort_values("side")
-    # Many files list only those who played, so being listed is itself news from the future,
-    # unless the row holds news that was gathered before. A player whom no fantasy manager has
-    # picked, and of whose fitness nothing is said, was added to the game after the deadline.
-    own["is_early"] = own["availability"].notna() | (own["selected"] > 0)
+    own["is_early"] = is_early(own)
     own.loc[~own["is_early"], [name for name in EARLY if name != "price"]] = np.nan
 
     is_unplayed = ~sides["is_played"].to_numpy()
@@ -121,7 +119,7 @@ def _carried(
     stops = np.flatnonzero(is_whole | (np.diff(clubs[wanted], prepend=-1) != 0))
     stop = np.append(stops, len(wanted))[stops.searchsorted(place, side="right")]
     lists = np.cumsum((np.bincount(place, minlength=len(wanted)) > 0) & ~is_unplayed[wanted])
-    forgotten = lists.searchsorted(lists[place] + _REMEMBERED_MATCHES) + 1
+    forgotten = lists.searchsorted(lists[place] + REMEMBERED_MATCHES) + 1
     next_row = pd.Series(place).groupby([own["id"].to_numpy(), own["club"].to_numpy()]).shift(-1)
     end = np.minimum.reduce([stop, forgotten, next_row.fillna(len(wanted)).to_numpy(int) + 1])
     source = np.repeat(np.arange(len(own)), end - place - 1)

@@ -18,7 +18,13 @@ AFTER = ["minutes", "red_cards", "xg", "xa"]
 NUMBERS = [*EARLY, *LINEUP, *AFTER]
 COLUMNS = ["date", "updated", *TEXTS, *NUMBERS]
 
-POSITIONS = ("GK", "DF", "MF", "FW")
+KEY = ["date", "team", "player"]
+
+TEAM_SIZE = 11
+WHOLE_SQUAD = 18
+"""A list of fewer players, such as the injured, adds to the squad and does not replace it."""
+REMEMBERED_MATCHES = 10
+"""A player is taken to have left once he has been missing from this many of a club's lists."""
 
 
 def players_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -34,3 +40,12 @@ def players_known_on(players: pd.DataFrame, day: date) -> pd.DataFrame:
     known.loc[known["date"] >= morning, AFTER] = float("nan")
     known.loc[known["date"] > morning, LINEUP] = float("nan")
     return known
+
+
+def is_early(players: pd.DataFrame) -> pd.Series:
+    """Whether each row was there before the line-ups, as shown by its holding news.
+
+    Many files list only those who played, so being listed is itself news from the future. And a
+    player whom no fantasy manager has picked was added to the game after the deadline.
+    """
+    return players["availability"].notna() | (players["selected"] > 0)

@@ -6,10 +6,10 @@ download resumes, and the season's table is written once all are there.
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,6 +70,16 @@ def downloads(settings: MatchesSettings, league: str, years: Sequence[int]) -> l
         )
         for year in years
     ]
+
+
+def lineups_on(
+    day: date, settings: MatchesSettings, client: "Client"
+) -> Iterator[tuple[Match, bytes]]:
+    """Each match of `day`, with the site's answer about its line-ups."""
+    get = partial(client.get, settings.premierleague_url, headers=_HEADERS)
+    for match in _list_matches(get, day.year - (day.month < 7)):
+        if match.day == day:
+            yield match, get(f"/v3/matches/{match.id}/lineups")
 
 
 def _stored_answers(year: int) -> int:
