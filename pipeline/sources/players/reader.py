@@ -118,17 +118,20 @@ def _rows(
         # A spreadsheet writes 1801 as 1801.0 in a column that has a blank.
         "player": lambda cell: re.sub(r"^(\d+)[.,]0$", r"\1", tidy_name(cell)),
         "name": tidy_name,
-        "position": lambda cell: _POSITIONS.get(cell.upper(), cell.upper()),
+        "position": lambda cell: _POSITIONS.get(key := column_key(cell).upper(), key),
     }
     found: dict[str, np.ndarray] = {}
-    for name, position in positions.items():
-        # Each distinct cell is read once.
-        codes, distinct = pd.factorize(np.array(table.column(position), dtype=object))
+    # Each distinct cell is read once.
+    read = {
+        name: pd.factorize(np.array(table.column(at), object)) for name, at in positions.items()
+    }
+    thousands = thousands_mark(cell for name in NUMBERS if name in read for cell in read[name][1])
+    for name, (codes, distinct) in read.items():
         cells = ["" if cell.casefold() in BLANKS else cell for cell in distinct]
         if name in tidiers:
             values = np.array([tidiers[name](cell) or None for cell in cells], dtype=object)
         elif name in NUMBERS:
-            values, is_wrong = _numbers(name, cells)
+            values, is_wrong = _numbers(name, cells, thousands)
             most = f" and at most {_MOST[name]}" if name in _MOST else ""
             expected = _EXPECTED.get(name, f"a number of at least 0{most}")
             refuse(name, is_wrong[codes], f"{name} should be {expected}:")
@@ -136,7 +139,7 @@ def _rows(
             try:
                 values = parse_dates(cells, order=date_order)
             except UnclearDatesError as error:
-                where = next(table.cite(position, [int((codes == error.position).argmax())]))
+                where = next(table.cite(positions[name], [int((codes == error.position).argmax())]))
                 raise InputError(f"{where}. {error}") from error
             is_needed = np.array([bool(cell) or name == "date" for cell in cells], dtype=bool)
             is_wrong = np.isnat(values) & is_needed
@@ -165,12 +168,10 @@ def _rows(
     return rows[~is_repeat]
 
 
-def _numbers(name: str, cells: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _numbers(name: str, cells: list[str], thousands: str) -> tuple[np.ndarray, np.ndarray]:
     """The cells' values, and which of them cannot be right."""
     texts = [_FLAGS.get(cell.casefold(), cell) for cell in cells]
-    values, unreadable = parse_numbers(
-        texts, thousands="" if name in _MOST else thousands_mark(texts)
-    )
+    values, unreadable = parse_numbers(texts, thousands="" if name in _MOST else thousands)
     is_wrong = (values < 0) | (values > _MOST.get(name, np.inf))
     is_wrong[unreadable] = True
     if name == "started":

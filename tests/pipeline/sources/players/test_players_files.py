@@ -159,3 +159,8 @@ def test_the_real_table_and_snapshots(real_data):
     assert both["availability_x"].equals(both["availability_y"])
     with pytest.raises(InputError, match="not a whole bootstrap-static"):
         collect(folder / "kz4killua_2020_static_10_no-availability.json.xz")
+
+
+def test_one_columns_decimal_commas_show_what_anothers_points_mean(tmp_path):
+    (tmp_path / "a.csv").write_text("date;team;name;price;selected\n2021-08-15;A;X;4,5;107.664")
+    assert collect(tmp_path / "a.csv")[0][["price", "selected"]].iloc[0].tolist() == [4.5, 107664]
