@@ -25,7 +25,8 @@ _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) els
 _Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
 _Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 _COLUMN = re.compile(
-    r"league|season|date|score|neutral|round|group|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
+    r"league|season|date|score|status|neutral|round|group|extra_time|shootout(_winner)?"
+    r"|country|team|opponent|venue|(home|away)_[a-z0-9_]+|p_(home|draw|away)"
     r"|(odds|closing)_(home|draw|away|over_2_5|under_2_5)"
 )
 
@@ -92,13 +93,17 @@ class MatchesSettings(Settings):
     disk, and the last ten from a site."""
 
     columns: dict[str, str] = Field(default={})
-    """What your files call our columns, such as `{home_team: Heim, score: Ergebnis}`."""
+    """What your files call our columns, such as `{home_team: Thuis, score: Uitslag}`. With
+    `''`, no column is taken for ours."""
 
     aliases: dict[str, str] = Field(default={})
     """Further spellings of clubs, such as `{The Gunners: Arsenal}`."""
 
     date_order: DateOrder | None = None
     """How to read 01/02/2024 in a file where no other date settles it."""
+
+    encoding: str | None = None
+    """The encoding of your text files, such as `cp949`. By default it is detected."""
 
     offline: bool = False
     """Use only what is already downloaded. `--offline` sets this."""
@@ -153,6 +158,17 @@ class MatchesSettings(Settings):
             )
             raise InputError("\n".join(lines)) from error
 
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            b"a".decode(encoding or "utf-8", errors="replace")
+        except (LookupError, UnicodeError):
+            raise ValueError(
+                f"'{encoding}' is not an encoding. Try utf-8, cp1252, cp1250, cp949 or cp932"
+            ) from None
+        return encoding
+
     @field_validator("columns")
     @classmethod
     def _ours_first(cls, columns: dict[str, str]) -> dict[str, str]:
@@ -160,6 +176,6 @@ class MatchesSettings(Settings):
             if not _COLUMN.fullmatch(name):
                 raise ValueError(
                     f"'{name}' is not a column of the match table. "
-                    "Write our name first and yours second, as in {home_team: Heim}"
+                    "Write our name first and yours second, as in {home_team: Thuis}"
                 )
         return columns

@@ -1,7 +1,7 @@
 """What reading changed, and what it could not accept. Both are gathered in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -31,8 +31,10 @@ class Findings:
     """Notes, which are reported, and problems, which stop the run once all are known."""
 
     def __init__(self) -> None:
-        self.headers: dict[str, Mapping[str, str]] = {}
+        self.headers: dict[str, dict[str, str]] = {}
         """For each file, what it calls our columns."""
+        self.ignored: dict[str, list[str]] = {}
+        """For each file, the columns that were not used."""
         self._notes: dict[tuple[Action, str], Note] = {}
         self._problems: dict[str, list[str]] = defaultdict(list)
         self._problem_counts: Counter[str] = Counter()
@@ -53,6 +55,8 @@ class Findings:
 
     def note_rows(self, action: Action, reason: str, rows: pd.DataFrame) -> None:
         """Count rows of matches that still carry their `file` and `row`."""
+        if rows.empty:
+            return
         shown = (rows[name].array[:_EXAMPLES] for name in _DESCRIBING)
         cases = (
             f"{home} v {away}, {day:%Y-%m-%d} ({file}, row {row})"

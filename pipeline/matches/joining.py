@@ -7,7 +7,7 @@ import pandas as pd
 
 from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.matches.identity import identify_matches
-from pitchcast.pipeline.matches.schema import GOALS, KEYS
+from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES
 from pitchcast.pipeline.matches.statistics import pair, statistics_in
 
 _ORIGIN = ["file", "row", "source"]
@@ -23,13 +23,14 @@ def join_rows(
     The lowest `source` gives the values and the lowest `date_rank` the date. Each of `quotes` is
     a set of columns to take together, and each of `details` comes from the first row that has it.
     """
-    rows = rows.assign(match=identify_matches(rows))
-    shared = rows["match"].duplicated(keep=False)
-    alone, rows = rows[~shared], rows[shared].sort_values(["match", "source", "row"])
+    numbers = identify_matches(rows)
+    shared = pd.Index(numbers).duplicated(keep=False)
+    if not shared.any():
+        return rows
+    alone = rows[~shared]
+    rows = rows[shared].assign(match=numbers[shared]).sort_values(["match", "source", "row"])
     groups = [*_statistic_groups(rows.columns), *map(list, quotes)]
     values = [column for group in groups for column in group]
-    if rows.empty:
-        return alone[[*KEYS, *GOALS, *values, *details, *_ORIGIN]]
 
     _refuse_conflicts(
         rows,
@@ -71,6 +72,12 @@ def _from_one_source(rows: pd.DataFrame, columns: list[str], findings: Findings)
     known = rows[columns].notna().sum(axis=1)
     fullest = rows.loc[known.groupby(rows["match"]).idxmax()]
     chosen = fullest.set_index("match")[columns]
+    # A team's own file knows only that team's side.
+    for side in SIDES:
+        own = [column for column in columns if column.startswith(f"{side}_")]
+        if own and (lacking := chosen[own].isna().all(axis=1)).any():
+            others = rows.dropna(subset=own, how="all").drop_duplicates("match").set_index("match")
+            chosen.loc[lacking, own] = others[own].reindex(chosen.index[lacking])
     offered, used = rows[columns].to_numpy(), chosen.loc[rows["match"]].to_numpy()
     overruled = (~np.isnan(offered) & ~np.isclose(offered, used)).any(axis=1)
     names = ", ".join(statistics_in(columns) or columns)

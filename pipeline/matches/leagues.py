@@ -1,8 +1,11 @@
 """The leagues we know by name, under football-data.co.uk's codes. Any other code also works."""
 
+import csv
 import re
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
+from importlib import resources
 
 from pitchcast.models.divisions import division_tier
 from pitchcast.pipeline.matches.clubs import name_key
@@ -17,6 +20,8 @@ class League:
     calendar_year: bool = False
     repeats: bool = False
     """Whether a club may host another more than once in a season."""
+    spans_from: int | None = None
+    """The year from whose July a league of calendar years plays from summer to spring."""
 
 
 # Within a country, the top division comes first.
@@ -50,7 +55,7 @@ LEAGUES = {
     "DNK": League("Denmark", "Danish Superliga", repeats=True),
     "FIN": League("Finland", "Veikkausliiga", calendar_year=True, repeats=True),
     "IRL": League("Ireland", "League of Ireland", calendar_year=True, repeats=True),
-    "JPN": League("Japan", "J1 League", calendar_year=True, repeats=True),
+    "JPN": League("Japan", "J1 League", calendar_year=True, repeats=True, spans_from=2026),
     "MEX": League("Mexico", "Liga MX", repeats=True),
     "NOR": League("Norway", "Eliteserien", calendar_year=True),
     "POL": League("Poland", "Ekstraklasa", repeats=True),
@@ -64,22 +69,58 @@ DEFAULT_LEAGUE = "E0"
 UNNAMED = "Unnamed"
 """The league of a file that names none, and whose clubs belong to no league that we know."""
 
-_CODES = (
-    {name_key(code): code for code in LEAGUES}
-    | {name_key(league.name): code for code, league in LEAGUES.items()}
-    | {name_key(league.country): code for code, league in reversed(LEAGUES.items())}
-    | dict.fromkeys(["epl", "english premier league", "eng-premier league"], "E0")
+CUPS = {
+    "UCL": League("", "UEFA Champions League", repeats=True),
+    "UEL": League("", "UEFA Europa League", repeats=True),
+    "UECL": League("", "UEFA Conference League", repeats=True),
+}
+
+_EDITION = re.compile(r"(.+?)[ _-]+\(?((?:19|20)\d\d(?:[-/\u2013](?:\d\d|\d{4}))?)\)?")
+# The K League's name begins with that of the year's sponsor.
+_SPONSORED = re.compile(r".*(K리그) ?([12])")
+_WOMEN = re.compile(
+    r"women|ladies|frauen|f[eé]m[ei]nin|femminile|\bn?wsl\b|여자|女子", re.IGNORECASE
 )
+_FRIENDLY = re.compile(r"friendl|amistos|freundschaft|testspiel|친선|親善", re.IGNORECASE)
 
 
 def describe(league: str) -> League:
     """What is known of a league, which for an unknown code is only that code."""
-    return LEAGUES.get(league) or League(country="", name=league)
+    return LEAGUES.get(league) or CUPS.get(league) or League(country="", name=league)
 
 
 def league_code(text: str) -> str:
     """The code for `e0`, `Premier League` or `Japan`. Any other text is its own code."""
-    return _CODES.get(name_key(text), text)
+    return _codes().get(_squeezed(text), text)
+
+
+def split_edition(text: str) -> tuple[str, str]:
+    """A competition's name, and the season that it ends in, if any, as in `Serie A 2024/25`."""
+    name, season = parts.groups() if (parts := _EDITION.fullmatch(text)) else (text, "")
+    return "".join(parts.groups()) if (parts := _SPONSORED.fullmatch(name)) else name, season
+
+
+def is_womens(league: str) -> bool:
+    return bool(_WOMEN.search(league))
+
+
+def is_friendly(league: str) -> bool:
+    return bool(_FRIENDLY.search(league))
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name_key(name))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    text = resources.files(__package__).joinpath("league_names.csv").read_text(encoding="utf-8")
+    others = dict(csv.reader(text.splitlines()[1:]))
+    codes = {league.country: code for code, league in reversed(LEAGUES.items())}
+    for code, league in (LEAGUES | CUPS).items():
+        names = [code, league.name, f"{league.country} {league.name}"]
+        codes |= dict.fromkeys([*names, *others.get(code, code).split("|")], code)
+    return {_squeezed(name): code for name, code in codes.items()}
 
 
 def league_slug(league: str) -> str:

@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.matches.findings import Findings, quoted
-from pitchcast.pipeline.matches.leagues import describe
+from pitchcast.pipeline.matches.leagues import CUPS, LEAGUES, describe
 
 _SHORTEST_BREAK = np.timedelta64(21, "D")
 _LONGEST_OVERRUN = np.timedelta64(62, "D")
@@ -18,31 +19,48 @@ def season_name(year: int, *, calendar_year: bool = False) -> str:
     return str(year) if calendar_year else f"{year}/{(year + 1) % 100:02}"
 
 
-def assign_seasons(rows: pd.DataFrame, findings: Findings) -> pd.Series:
+def assign_seasons(rows: pd.DataFrame, findings: Findings) -> np.ndarray:
     """The `season` of rows from any number of files, written as `2018/19` or `2018`."""
-    names = {text: _standard_name(text) for text in rows["season"].unique()}
-    stated = rows["season"].map(names).astype(str)
-    unreadable = [quoted(text) for text, name in names.items() if text and not name]
+    codes, texts = pd.factorize(rows["season"])
+    names = [_standard_name(text) for text in texts]
+    unreadable = [
+        quoted(text) for text, name in zip(texts, names, strict=True) if text and not name
+    ]
     findings.note("converted", "names of seasons replaced from the dates", unreadable)
 
-    starts = stated.map({name: int(name[:4] or 0) for name in names.values()})
-    years_in = rows["date"].dt.year - starts
-    spanning = stated.str.len() > 4
-    findings.problem(
-        "The date is outside the row's season. Correct one of them.",
-        [
-            f"{findings.place(row.file, row.row, 'date')}: {row.date:%Y-%m-%d} in {row.season}"
-            for row in rows[
-                spanning & ~years_in.between(0, 1) & rows["home_goals"].notna()
-            ].itertuples()
-        ],
-    )
-    # Four digits far from the date are a code, such as 1819.
-    stated = stated.where(years_in.between(-1, 1), "")
-    return pd.concat(
-        _seasons_of_league(str(league), dates, stated[dates.index])
-        for league, dates in rows["date"].groupby(rows["league"])
-    )
+    days = rows["date"].to_numpy("datetime64[D]")
+    starts = np.array([int(name[:4] or 0) for name in names])[codes]
+    spans = np.array([len(name) > 4 for name in names])[codes]
+    years_in = _years(days) - starts
+    outside = spans & ((years_in < 0) | (years_in > 1)) & rows["home_goals"].notna().to_numpy()
+    if outside.any():
+        findings.problem(
+            "The date is outside the row's season. Correct one of them.",
+            [
+                f"{findings.place(row.file, row.row, 'date')}: {row.date:%Y-%m-%d} in {row.season}"
+                for row in rows[outside].itertuples()
+            ],
+        )
+    starts[abs(years_in) > 1] = 0  # Four digits far from the date are a code, such as 1819.
+    sources = rows["source"].to_numpy()
+    for league, at in rows.groupby("league").indices.items():
+        known = describe(str(league))
+        own = _Seasons(days[at], starts[at], spans[at])
+        calendar = known.calendar_year or _plays_through_summer(own.days)
+        _settle_bare_years(own, sources[at], calendar, is_known=league in LEAGUES | CUPS)
+        _infer_the_rest(own, calendar, known.spans_from)
+        starts[at], spans[at] = own.starts, own.spans
+    codes, found = pd.factorize(2 * starts + spans)
+    labels = [season_name(number // 2, calendar_year=not number % 2) for number in found]
+    return np.array(labels, dtype=object)[codes]
+
+
+class _Seasons(NamedTuple):
+    """For each of a league's rows: its day, its season's first year or 0, and if that spans two."""
+
+    days: np.ndarray
+    starts: np.ndarray
+    spans: np.ndarray
 
 
 def _standard_name(text: str) -> str:
@@ -56,30 +74,60 @@ def _standard_name(text: str) -> str:
     return ""
 
 
-def _seasons_of_league(league: str, dates: pd.Series, stated: pd.Series) -> pd.Series:
-    calendar_year = describe(league).calendar_year or _plays_through_summer(dates)
-    bare = stated.str.len() == 4
-    # Where seasons span two years, some files name them by the first and some by the second.
-    if bare.any() and not calendar_year:
-        crosses_new_year = dates.dt.year.groupby(stated).nunique().max() > 1
-        if crosses_new_year or not bare.all():
-            stated = stated.where(~bare, "")
+def _settle_bare_years(
+    own: _Seasons, sources: np.ndarray, calendar: bool, *, is_known: bool
+) -> None:
+    """A season called 2018 may be that year, 2018/19 or 2017/18. Its own days tell which."""
+    bare = np.flatnonzero((own.starts > 0) & ~own.spans)
+    if not len(bare):
+        return
+    groups = pd.factorize(sources[bare] * 10_000 + own.starts[bare])[0]
+    year = np.zeros(groups.max() + 1, dtype=int)
+    year[groups] = own.starts[bare]
+    # Months from January of the stated year.
+    months = own.days[bare].astype("datetime64[M]").astype(int) - 12 * (own.starts[bare] - 1970)
+    first, last = np.full(len(year), 99), np.full(len(year), -99)
+    np.minimum.at(first, groups, months)
+    np.maximum.at(last, groups, months)
 
-    seasons = stated.copy()
-    unknown = stated == ""
-    if unknown.any():
-        years = _start_years(dates.to_numpy("datetime64[D]"), 1 if calendar_year else 7)
-        names = {year: season_name(year, calendar_year=calendar_year) for year in set(years)}
-        seasons[unknown] = pd.Series(years, dates.index).map(names)[unknown]
-        # Another file's word on a day beats our inference.
-        stated_by_day = stated[~unknown].groupby(dates[~unknown]).min()
-        if len(stated_by_day):
-            seasons[unknown] = dates[unknown].map(stated_by_day).fillna(seasons[unknown])
-    return seasons
+    through_summer = (first >= 0) & (first <= 4) & (last >= 8)
+    into_spring = ((first >= 5) & (last >= 14)) | ((first < 0) & (last >= 2))
+    elsewhere = ((first < 0) | (last >= 12)) & ~through_summer
+    usually_spans = not calendar and (is_known or elsewhere.any() or own.spans.any())
+    spans = into_spring | (usually_spans & ~through_summer)
+    own.starts[bare], own.spans[bare] = (year - (spans & (first < 5)))[groups], spans[groups]
 
 
-def _plays_through_summer(dates: pd.Series) -> bool:
-    matches = np.bincount(dates.dt.month, minlength=13)
+def _infer_the_rest(own: _Seasons, calendar: bool, spans_from: int | None) -> None:
+    """Give a season to the rows that state none. A league's calendar can change over the years."""
+    unknown = own.starts == 0
+    if not unknown.any():
+        return
+    days = own.days[unknown]
+    spans = np.full(len(days), not calendar)
+    stated = np.flatnonzero(~unknown)
+    stated = stated[np.argsort(own.days[stated], kind="stable")]
+    if len(stated):
+        before = stated[np.maximum(np.searchsorted(own.days[stated], days, side="right") - 1, 0)]
+        spans = own.spans[before]
+    if spans_from:
+        spans |= days >= np.datetime64(f"{spans_from}-07-01")
+    starts = np.where(spans, *(_start_years(own.days, month)[unknown] for month in (7, 1)))
+    if len(stated):  # Another file's word on a day beats our inference.
+        same_day = own.days[before] == days
+        starts[same_day], spans[same_day] = (
+            own.starts[before][same_day],
+            own.spans[before][same_day],
+        )
+    own.starts[unknown], own.spans[unknown] = starts, spans
+
+
+def _years(days: np.ndarray) -> np.ndarray:
+    return days.astype("datetime64[Y]").astype(int) + 1970
+
+
+def _plays_through_summer(days: np.ndarray) -> bool:
+    matches = np.bincount(days.astype("datetime64[M]").astype(int) % 12 + 1, minlength=13)
     summer, winter = matches[6] + matches[7], matches[12] + matches[1]
     return bool(matches[5:11].all() and summer > 3 * winter)
 

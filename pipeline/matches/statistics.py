@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.matches.findings import Findings
@@ -40,54 +41,54 @@ def statistics_in(columns: Iterable[str]) -> list[str]:
 
 def blank_impossible(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """The rows with NaN for each impossible statistic. Both columns of each pair must exist."""
-    rows = rows.copy(deep=False)
     present = statistics_in(rows.columns)
+    everything = [column for name in present for column in pair(name)]
+    values = {column: rows[column].to_numpy(float) for column in everything}
+    changed: dict[str, np.ndarray] = {}
 
-    def blank(reason: str, columns: list[str], wrong: pd.Series, shown: str) -> None:
+    def blank(reason: str, columns: list[str], wrong: np.ndarray, shown: str) -> None:
+        if not wrong.any():
+            return
         cases = (
-            f"{rows.at[at, 'home_team']} v {rows.at[at, 'away_team']}, "
-            f"{rows.at[at, 'date']:%Y-%m-%d} "
-            f"({findings.place(rows.at[at, 'file'], rows.at[at, 'row'], shown)}: "
-            f"{rows.at[at, shown]:g})"
-            for at in rows.index[wrong]
+            f"{rows['home_team'].iat[at]} v {rows['away_team'].iat[at]}, "
+            f"{rows['date'].iat[at]:%Y-%m-%d} "
+            f"({findings.place(rows['file'].iat[at], rows['row'].iat[at], shown)}: "
+            f"{values[shown][at]:g})"
+            for at in np.flatnonzero(wrong)
         )
         findings.note("blanked", reason, cases, int(wrong.sum()))
-        if wrong.any():
-            rows.loc[wrong, columns] = float("nan")
+        for column in columns:
+            changed[column] = values[column] = np.where(wrong, np.nan, values[column])
 
+    shares = pair("possession")
     if "possession" in present:
-        shares = pair("possession")
-        fractions = rows[shares].sum(axis=1, skipna=False).between(0.98, 1.02)
-        findings.note_rows(
-            "converted", "possession from a fraction to a percentage", rows[fractions]
-        )
-        rows.loc[fractions, shares] = (rows.loc[fractions, shares] * 100).round(8)
+        fractions = abs(values[shares[0]] + values[shares[1]] - 1) <= 0.02
+        if fractions.any():
+            reason = "possession from a fraction to a percentage"
+            findings.note_rows("converted", reason, rows[fractions])
+            for column in shares:
+                percent = np.where(fractions, (values[column] * 100).round(8), values[column])
+                changed[column] = values[column] = percent
 
     ours = [name for name in present if name in MOST]
-    everything = [column for name in present for column in pair(name)]
     for name in ours:
         # Both sides at once means that the cells have slipped, so the plausible ones are wrong too.
-        slipped = (rows[pair(name)] > MOST[name]).all(axis=1)
+        home, away = pair(name)
+        slipped = (values[home] > MOST[name]) & (values[away] > MOST[name])
         if name != "possession":
-            blank(
-                "all statistics of rows whose cells have slipped",
-                everything,
-                slipped,
-                pair(name)[0],
-            )
+            blank("all statistics of rows whose cells have slipped", everything, slipped, home)
     for name in ours:
         for column in pair(name):
-            values = rows[column]
-            wrong = (values < 0) | (values > MOST[name])
+            wrong = (values[column] < 0) | (values[column] > MOST[name])
             if name not in _FRACTIONAL:
-                wrong |= values % 1 > 0
+                wrong |= values[column] > np.floor(values[column])
             blank("impossible statistics", [column], wrong, column)
 
     if "possession" in present:
-        unbalanced = (rows[shares].sum(axis=1, skipna=False) - 100).abs() > 2
+        unbalanced = abs(values[shares[0]] + values[shares[1]] - 100) > 2
         blank("possession that does not add up to 100", shares, unbalanced, shares[0])
     if {"shots", "shots_on_target"} <= set(present):
         for shots, on_target in zip(pair("shots"), pair("shots_on_target"), strict=True):
-            excess = rows[on_target] > rows[shots]
+            excess = values[on_target] > values[shots]
             blank("more shots on target than shots", [shots, on_target], excess, on_target)
-    return rows
+    return rows.assign(**changed) if changed else rows

@@ -30,6 +30,7 @@ def read_matches(
     columns: Mapping[str, str] | None = None,
     aliases: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
+    encoding: str | None = None,
     keep: Sequence[str] = (),
     today: date | None = None,
 ) -> "Reading":
@@ -54,6 +55,7 @@ def read_matches(
         columns=columns or {},
         aliases=aliases or {},
         date_order=date_order,
+        encoding=encoding,
     )
     if not settings.files:
         raise InputError("No files were given to read matches from.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -9,13 +10,20 @@ import numpy as np
 from dateutil import parser
 
 from pitchcast.pipeline.config.sources import DateOrder
+from pitchcast.pipeline.sources.words import WORDS
+from pitchcast.pipeline.sources.workbooks import USUAL_EPOCH
 
 _TIME = r"\d{1,2}(?:[:.h]\d\d| ?[AaPp][Mm])"
-_WEEKDAY = r"\(?[^\W\d]+[.,)]?"
+_WEEKDAY = r"\(?[^\W\d]+(?:・[^\W\d]+)?[.,)]{0,2}"
 _BEFORE = rf"'?(?:(?:{_WEEKDAY}|\d{{1,2}}:\d\d,?) )?"
-_AFTER = rf"(?:[T ,_@-]+(?:at )?{_TIME}.*| ?{_WEEKDAY})?"
-_YEAR_FIRST = re.compile(rf"{_BEFORE}(\d{{4}})[-/. 年] ?(\d\d?)[-/. 月] ?(\d\d?)[.日]?{_AFTER}")
+_AFTER = rf"(?: ?{_WEEKDAY})?(?:[T ,_@-]+(?:at )?{_TIME}.*)?"
+_YEAR_FIRST = re.compile(
+    rf"{_BEFORE}(\d{{4}})[-/. 年년] ?(\d\d?)[-/. 月월] ?(\d\d?)[.日일]?{_AFTER}"
+)
 _YEAR_LAST = re.compile(rf"{_BEFORE}(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_AFTER}")
+_ALL_ISO = re.compile(r"(?:(?:19|20)[0-9]{2}-[0-9]{2}-[0-9]{2},)*+")
+_NO_YEAR = re.compile(rf"(\d\d?)[/.月월] ?(\d\d?)[.日일]?{_AFTER}")
+_SHORT_YEAR_FIRST = re.compile(r"\d\d([/.]\d\d?[/.]\d\d?(?!\d).*)")
 _YEARS = range(1850, 2200)
 
 
@@ -27,15 +35,48 @@ class UnclearDatesError(ValueError):
         self.position = position
 
 
-def parse_dates(cells: Sequence[str], *, order: DateOrder | None = None) -> np.ndarray:
+class _Months(parser.parserinfo):
+    MONTHS = [  # noqa: RUF012
+        (*english, *others.split())
+        for english, others in zip(parser.parserinfo.MONTHS, WORDS["months"], strict=True)
+    ]
+    JUMP = [*parser.parserinfo.JUMP, "de", "del"]  # noqa: RUF012
+
+
+_PARSER = parser.parser(_Months())
+_MONTH = re.compile("|".join(name for names in _Months.MONTHS for name in names), re.IGNORECASE)
+
+
+def with_years(cells: Sequence[str], years: Sequence[str]) -> list[str]:
+    """Complete dates such as `02/21(金)` and `24/02/21(金)`, where another column has the year."""
+
+    def complete(cell: str, year: str) -> str:
+        if not re.match("[0-9]{4}", year):
+            return cell
+        if year[4:] in ("", ".0") and (parts := _NO_YEAR.fullmatch(cell)):
+            return f"{year[:4]}-{parts[1]}-{parts[2]}"
+        if _SHORT_YEAR_FIRST.fullmatch(cell) and int(cell[:2]) - int(year[2:4]) in (0, 1):
+            return f"{year[:2]}{cell}"
+        return cell
+
+    return [complete(cell, year) for cell, year in zip(cells, years, strict=True)]
+
+
+def parse_dates(
+    cells: Sequence[str], *, order: DateOrder | None = None, epoch: date = USUAL_EPOCH
+) -> np.ndarray:
     """The day in each cell, or NaT. Times and time zones are left aside.
 
     A date such as 25/01/2024 settles the order for the whole column. `order` is for a column that
-    has none.
+    has none. A spreadsheet's day numbers count from `epoch`.
     """
+    if _ALL_ISO.fullmatch(",".join([*dict.fromkeys(cells), ""])):
+        with suppress(ValueError):  # Then look at each, to find the day that does not exist.
+            return np.array(cells, dtype="datetime64[D]")
+    cells = [" ".join(cell.split()) for cell in cells]
     distinct = list(dict.fromkeys(cells))
     numeric = {cell: parts for cell in distinct if (parts := _YEAR_LAST.fullmatch(cell))}
-    days = {cell: _unmistakable(cell) for cell in distinct if cell not in numeric}
+    days = {cell: _unmistakable(cell, epoch) for cell in distinct if cell not in numeric}
     if numeric:
         _refuse_lookalikes(cells, numeric, [day for day in days.values() if day])
         day_first = _order(cells, numeric, order) == "day_first"
@@ -93,23 +134,24 @@ def _refuse_lookalikes(
 
 
 @lru_cache(maxsize=65_536)
-def _unmistakable(cell: str) -> date | None:
+def _unmistakable(cell: str, epoch: date) -> date | None:
     if parts := _YEAR_FIRST.fullmatch(cell) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", cell):
         return _day(*map(int, parts.groups()))
     if re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", cell):  # A spreadsheet's day number.
-        return date(1899, 12, 30) + timedelta(days=int(cell[:5]))
+        return epoch + timedelta(days=int(cell[:5]))
     if parts := re.fullmatch(r"(\d{9,10})(000)?(\.0)?", cell):  # Unix seconds or milliseconds.
         return date(1970, 1, 1) + timedelta(seconds=int(parts[1]))
     return _with_month_name(cell) if len(cell) < 60 else None
 
 
 def _with_month_name(cell: str) -> date | None:
-    if not re.search("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", cell, re.IGNORECASE):
+    cell = re.sub(r"\(.*?\)|\[.*?\]", " ", cell)  # A weekday, a week's number or a remark.
+    if not _MONTH.search(cell):
         return None
     try:
         # A part that the text lacks comes from the default, and so differs between the two.
         one, other = (
-            parser.parse(cell, default=default, dayfirst=True, ignoretz=True).date()
+            _PARSER.parse(cell, default=default, dayfirst=True, ignoretz=True).date()
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
         )
     except (ValueError, ArithmeticError):

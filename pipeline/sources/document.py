@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pitchcast.pipeline.sources.cells import Cells
 from pitchcast.pipeline.sources.layouts import Layout
 
 
@@ -14,3 +15,5 @@ class Document:
     league: str = ""
     season: str = ""
     layout: Layout | None = None
+    cells: Cells | None = field(default=None, repr=False)
+    """A DataFrame's columns, in place of `content`."""

@@ -11,9 +11,12 @@ import pandas as pd
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.cells import Cells
 from pitchcast.pipeline.sources.document import Document
+from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.layouts import Layout
 from pitchcast.pipeline.sources.tabular import read_bytes
+from pitchcast.pipeline.sources.words import is_known
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".html", ".htm")
 """What is read from a folder. A file that is named directly may end in anything."""
@@ -41,9 +44,18 @@ def file_documents(files: Sequence[str | pd.DataFrame], league: str = "") -> lis
         limits.TOTAL_BYTES.check(size, path)
     for number, frame in enumerate(frames, start=1):
         name = f"DataFrame {number}" if len(frames) > 1 else "the DataFrame"
-        content = frame.to_csv(index=any(frame.index.names)).encode()
-        documents.append(Document(name, content, league))
+        documents.append(_frame_document(frame, name, league))
     return documents
+
+
+def _frame_document(frame: pd.DataFrame, name: str, league: str) -> Document:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    # Titles or repeated headers among the rows leave no column of numbers or dates under a header.
+    typed = any(dtype.kind in "iufM" for dtype in frame.dtypes) and frame.columns.nlevels == 1
+    if typed and any(is_known(column_key(str(label))) for label in frame.columns):
+        return Document(name, b"", league, cells=Cells.of_frame(frame, name))
+    return Document(name, frame.to_csv(index=False).encode(errors="replace"), league)
 
 
 def embedded_document() -> Document:

@@ -1,19 +1,41 @@
-"""From a file's header to our columns."""
+"""From a file's header to our columns. The words themselves are in `words.yaml`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
+from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.matches.schema import (
+    AFTERMATH,
     CLOSING_ODDS,
     CLOSING_TOTALS_ODDS,
+    GOALS,
     ODDS,
+    SHOOTOUT,
     SIDES,
     STATISTICS,
     TOTALS_ODDS,
 )
+from pitchcast.pipeline.matches.statistics import pair
+from pitchcast.pipeline.sources.cells import Cells
 from pitchcast.pipeline.sources.headers import column_key
+from pitchcast.pipeline.sources.words import WORDS, Meaning, SideWords, meanings, parse_flag, says
+
+KEPT = "kept:"
+"""Marks a column that the user asked to keep, whose name could be any of our own."""
+
+_CLUBS = pair("team")
+_OUR_KEYS = {
+    column_key(column): column
+    for column in (*WORDS["columns"], *(name for m in WORDS["measures"] for name in pair(m)))
+}
+_SIDED = re.compile(r"(home|away)(?:[\W_]+|(?=(?-i:[A-Z])))(.+)", re.IGNORECASE)
+_SCORE = re.compile(r"\d ?[-:\u2013] ?\d")
+_NOT_STATISTICS = frozenset(["", *WORDS["not statistics"].split()])
 
 
 class Layout(IntEnum):
@@ -26,134 +48,217 @@ class Layout(IntEnum):
     EMBEDDED = 4
 
 
-def _for_both_sides(name: str, words: str, short: str = "") -> dict[str, list[str]]:
-    """`words` go before or after `home` and `away`; in `short`, `?` stands for `h` or `a`."""
-    return {
-        f"{side}_{name}": [
-            *(key for word in words.split() for key in (side + word, word + side)),
-            *short.replace("?", side[0]).split(),
-        ]
-        for side in SIDES
-    }
-
-
-# Our column, and the `column_key`s that mean it, best first.
-_NAMES: dict[str, list[str]] = {
-    "league": ["div", "league", "division", "competition"],
-    "season": ["season"],
-    "neutral": ["neutral"],
-    "round": ["round"],
-    "group": ["group"],
-    "date": ["date", "matchdate", "dateutc", "utcdate", "datetime", "gamedate", "kickoff"],
-    **_for_both_sides("team", "team teamname club name"),
-    **_for_both_sides(
-        "goals", "goals score teamscore goal teamgoals teamgoal teamgoalcount", "ft?g ?g ?goal"
-    ),
-    "score": ["score", "finalscore", "fulltime", "ft", "result"],
-    **_for_both_sides("possession", "possession possessionpct possessionpercentage poss"),
-    **_for_both_sides("shots_on_target", "shotsontarget shotsongoal sot", "?st"),
-    **_for_both_sides("shots", "shots totalshots", "?s"),
-    **_for_both_sides("touches", "touches"),
-    **_for_both_sides("passes", "passes"),
-    **_for_both_sides("tackles", "tackles"),
-    **_for_both_sides("clearances", "clearances"),
-    **_for_both_sides("corners", "corners", "?c"),
-    **_for_both_sides("xg", "xg expectedgoals", "?xg"),
-    **_for_both_sides("red_cards", "redcards reds", "?r"),
-}
-_NAMES["date"] += ["kickofftime", "day"]
-_NAMES["home_team"] += ["home", "team1", "ht"]
-_NAMES["away_team"] += ["away", "visitor", "team2", "at"]
-
-KEPT = "kept:"
-"""Marks a column that the user asked to keep, whose name could be any of our own."""
-OUTSIDE_FORECAST = ["p_home", "p_draw", "p_away"]
-
-# Market averages first. Maxima and exchange prices are left out: no one bookmaker offered them.
-_BOOKMAKERS = "avg bbav b365 ps wh bw iw lb vc gb sb sj bs so sy bv bfd pp skb 1xb bmgm cl"
-_TOTALS = [">25", "<25"]
-
-
-def _quotes(
-    columns: list[str], bookmakers: str, outcomes: Sequence[str]
+def _quote_keys(
+    columns: list[str], market: str, outcomes: Sequence[str], others: Iterable[str] = ()
 ) -> tuple[tuple[str, ...], list[list[str]]]:
     ours = [column_key(column) for column in columns]
     turned = [column_key("".join(column.split("_", 1)[::-1])) for column in columns]
-    theirs = [[name + outcome for outcome in outcomes] for name in bookmakers.split()]
-    return tuple(columns), [ours, turned, *theirs]
+    bookmakers = WORDS["bookmakers"].get(market, "").split()
+    theirs = [[name + outcome for outcome in outcomes] for name in bookmakers]
+    return tuple(columns), [ours, turned, *theirs, *map(str.split, others)]
 
 
-# Columns that only make sense together, and each set of keys that can fill them, best first.
-_QUOTES = dict(
+QUOTES = dict(
     [
-        _quotes(ODDS, _BOOKMAKERS, "hda"),
-        _quotes(TOTALS_ODDS, "avg bbav b365 p gb", _TOTALS),
-        _quotes(CLOSING_ODDS, "avgc psc", "hda"),
-        _quotes(CLOSING_TOTALS_ODDS, "avgc pc", _TOTALS),
-        _quotes(OUTSIDE_FORECAST, "", ""),
+        _quote_keys(ODDS, "odds", "hda", WORDS["other odds"]),
+        _quote_keys(TOTALS_ODDS, "totals", [">25", "<25"]),
+        _quote_keys(CLOSING_ODDS, "closing", "hda"),
+        _quote_keys(CLOSING_TOTALS_ODDS, "closing totals", [">25", "<25"]),
+        _quote_keys(PROBABILITIES, "", "", WORDS["forecasts"]),
     ]
 )
-_KNOWN_KEYS = frozenset(key for keys in _NAMES.values() for key in keys)
-_SIDED = re.compile(r"(home|away)(?:[\W_]+|(?=(?-i:[A-Z])))(.+)", re.IGNORECASE)
+"""Columns that only make sense together, and each set of keys that can fill them, best first."""
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Where a file keeps each of our columns, by position."""
+    """Where a file keeps each of our columns, by place.
+
+    Where there is a `venue`, the file has a row for each team, and home means the row's own team.
+    """
 
     layout: Layout
     named: dict[str, int]
+    other_scores: list[int]
+    """Columns to try where `score` is empty."""
     extra: dict[str, int]
-    """Further `home_` and `away_` pairs."""
+    """Further `home_` and `away_` pairs, and the columns to keep."""
     quotes: dict[tuple[str, ...], list[list[int]]]
     """For each set of prices or probabilities, the sets of columns to try in turn."""
-    country: int | None
 
     def missing(self) -> list[str]:
-        needed = ["date", "home_team", "away_team"]
-        if {"home_goals", "away_goals"} & self.named.keys():
-            needed += ["home_goals", "away_goals"]
+        needed = ["date", *_CLUBS, *(GOALS if self.named.keys() & GOALS else ())]
         return [name for name in needed if name not in self.named]
+
+    def has_goals(self) -> bool:
+        return bool(self.named.keys() & {"score", *GOALS})
 
     def used(self) -> set[int]:
         quoted = (place for options in self.quotes.values() for one in options for place in one)
-        return {*self.named.values(), *self.extra.values(), *quoted}
+        return {*self.named.values(), *self.other_scores, *self.extra.values(), *quoted}
 
 
-def is_known(key: str) -> bool:
-    return key in _KNOWN_KEYS
+def find_columns(cells: Cells, renamed: Mapping[str, str], keep: Sequence[str] = ()) -> Columns:
+    """Recognise a table. `renamed` is the config's `columns`, and comes before all else."""
+    ours_by_key = {column_key(theirs): ours for ours, theirs in renamed.items() if theirs}
+    original = [column_key(name) for name in cells.header]
+    given = {at: ours_by_key[key] for at, key in enumerate(original) if key in ours_by_key}
+    given = {at: "home_team" if ours == "team" else ours for at, ours in given.items()}
+    names = [given.get(at, name) for at, name in enumerate(_with_twins_sided(cells.header))]
+    keys = list(map(column_key, names))
+    places = {key: at for at, key in reversed(list(enumerate(keys)))}
+    places |= {keys[at]: at for at in given}
 
-
-def find_columns(
-    header: Sequence[str], renamed: Mapping[str, str], keep: Sequence[str] = ()
-) -> Columns:
-    """Recognise a header. `renamed` is the config's `columns`, and comes before all else."""
-    ours_by_key = {column_key(theirs): ours for ours, theirs in renamed.items()}
-    names = [ours_by_key.get(column_key(name), name) for name in header]
-    replaced = {column_key(ours) for key, ours in ours_by_key.items() if ours in names}
-    places: dict[str, int] = {}
-    for place, (name, original) in enumerate(zip(names, header, strict=True)):
-        key = column_key(name)
-        if key not in places or (key in replaced and column_key(original) in ours_by_key):
-            places[key] = place
-
-    named = {}
-    for column, keys in _NAMES.items():
-        if found := [places[key] for key in (column_key(column), *keys) if key in places]:
-            named[column] = found[0]
-    if "home_goals" in named or "away_goals" in named:
-        named.pop("score", None)
+    sides = _side_words(keys, original)
+    options = _options(cells, keys, given, sides)
+    for column in (ours for ours, theirs in renamed.items() if not theirs):
+        options.pop(column, None)
+    _settle_doubts(cells, options, places, set(given.values()), sides)
+    named = {column: found[0] for column, found in options.items() if found}
     quotes = {
-        columns: [[places[key] for key in keys] for keys in options if places.keys() >= set(keys)]
-        for columns, options in _QUOTES.items()
+        columns: [[places[key] for key in keys] for keys in sets if places.keys() >= set(keys)]
+        for columns, sets in QUOTES.items()
     }
-    quotes = {columns: options for columns, options in quotes.items() if options}
-    columns = Columns(_layout(set(places)), named, {}, quotes, places.get("country"))
+    quotes = {columns: sets for columns, sets in quotes.items() if sets}
+    columns = Columns(_layout(set(places)), named, options["score"][1:], {}, quotes)
     columns.extra.update(_extra_pairs(names, columns.used()))
-    for name in (side + name for name in keep for side in ("", "home_", "away_")):
-        if column_key(name) in places and name not in named:
-            named[KEPT + name] = places[column_key(name)]
+    for name in keep:
+        # In a team's own row, a column is that team's.
+        wanted = [(f"home_{name}" if "venue" in named else name, name)]
+        for column, header in [*wanted, *zip(pair(name), pair(name), strict=True)]:
+            if column_key(header) in places and column not in named | columns.extra:
+                columns.extra[KEPT + column] = places[column_key(header)]
     return columns
+
+
+def _with_twins_sided(header: Sequence[str]) -> list[str]:
+    """`Home, xG, Score, xG, Away` has each side's xG. pandas calls the second one `xG.1`."""
+    twins = defaultdict(list)
+    for at, name in enumerate(header):
+        twins[column_key(name.removesuffix(".1"))].append(at)
+    names = list(header)
+    for key, places in twins.items():
+        if len(places) == 2 and key and not _means(key, *_CLUBS) and meanings(f"home{key}"):
+            clubs = [m.column for name in header for m in meanings(column_key(name))]
+            order = [club for club in dict.fromkeys(clubs) if club in _CLUBS]
+            for at, club in zip(places, order, strict=False):
+                names[at] = club.replace("team", key)
+    return names
+
+
+def _means(key: str, *columns: str, sides: SideWords = "sides") -> bool:
+    return any(meaning.column in columns for meaning in meanings(key, sides))
+
+
+def _side_words(keys: Sequence[str], original: Sequence[str]) -> SideWords:
+    """How the header tells the sides apart."""
+    if any(len(key) > 2 and _means(key, "home_team") for key in original):
+        return "sides"
+    if any(len(key) > 1 and _means(key, "away_team", sides="lettered sides") for key in keys):
+        return "lettered sides"
+    opponents = (
+        key
+        for key in (*keys, *original)
+        if _means(key, "away_team", sides="team sides") and not _means(key, "away_team")
+    )
+    return "team sides" if any(opponents) or "opponent" in keys else "sides"
+
+
+def _options(
+    cells: Cells, keys: Sequence[str], given: Mapping[int, str], sides: SideWords
+) -> dict[str, list[int]]:
+    """For each of our columns, the places that may hold it, best first."""
+    found: dict[str, list[tuple[Meaning, int]]] = defaultdict(list)
+    for at, key in enumerate(keys):
+        if key in _OUR_KEYS and (at in given or "_" in _OUR_KEYS[key]):
+            found[_OUR_KEYS[key]].append((Meaning(_OUR_KEYS[key], (-1 - (at in given),)), at))
+            continue
+        for meaning in meanings(key, sides):
+            found[meaning.column].append((meaning, at))
+    options: dict[str, list[int]] = defaultdict(list)
+    for column, candidates in found.items():
+        side, _, measure = column.partition("_")
+        partnered = f"{SIDES[side == 'home']}_{measure}" in found
+        ranked = [
+            (
+                len(candidates) > 1 and at not in given and _is_poor(cells, at, column),
+                meaning.rank,
+                at,
+            )
+            for meaning, at in candidates
+            if partnered or not meaning.needs_partner
+        ]
+        options[column] = [at for *_, at in sorted(ranked)]
+    return options
+
+
+def _is_poor(cells: Cells, place: int, column: str) -> bool:
+    """Whether a column is empty, or has numbers where another may have names."""
+    if cells.is_empty(place):
+        return True
+    return column in _CLUBS and not re.search(r"[^\W\d]", "".join(cells.distinct(place)))
+
+
+def _settle_doubts(
+    cells: Cells,
+    options: dict[str, list[int]],
+    places: Mapping[str, int],
+    given: set[str],
+    sides: SideWords,
+) -> None:
+    """Strike out the options that their cells or the rest of the header rule out."""
+
+    def only(column: str, test: Callable[[str], object]) -> None:
+        if column not in given:
+            options[column] = [at for at in options[column] if any(map(test, cells.distinct(at)))]
+
+    only("status", is_status)
+    only("shootout", _SCORE.search)
+    only("venue", lambda cell: sides == "team sides" and venue_of(cell))
+    if sides == "team sides" and not options["venue"] and "home_team" not in given:
+        options["home_team"] = []  # Nothing says who was at home.
+    if "neutral" in places or "city" in places:
+        options["country"] = []  # It is where the match was played.
+    if "firstshooter" in places and "winner" in places:
+        options["shootout_winner"].append(places["winner"])
+
+    if len(options["score"]) > 1:
+        only("score", re.compile(r"\d").search)
+    paired = all(options[column] for column in GOALS)
+    empty = paired and cells.is_empty(options["home_goals"][0])
+    scored = any(_SCORE.search(cell) for at in options["score"][:1] for cell in cells.distinct(at))
+    unpaired = sides == "team sides" and not paired
+    if given.isdisjoint(GOALS) and (
+        "score" in given or unpaired or (scored and (empty or not paired))
+    ):
+        options.update({column: [] for column in GOALS})
+    if unpaired and not scored and "score" not in given:
+        options["score"] = []  # It is W, D or L.
+    if any(options[column] for column in GOALS):
+        options["score"] = []
+
+    for column, goals in zip(pair("goals_90"), GOALS, strict=True):
+        taken = options[goals][:1] or options["score"]
+        options[column] = [at for at in options[column] if at not in taken]
+    for measure in ("goals_90", "goals_in_extra_time", "goals_aet", "shootout"):
+        if not all(options[column] for column in pair(measure)):
+            options.update({column: [] for column in pair(measure)})
+    if options[SHOOTOUT[0]] and "homeshootout" not in places:
+        kicks = np.column_stack([cells.numbers(options[column][0])[0] for column in SHOOTOUT])
+        decided = kicks[abs(kicks[:, 0] - kicks[:, 1]) > 0]
+        if len(decided) and np.median(decided.max(axis=1)) < 3:  # Penalties during play.
+            options.update({column: [] for column in SHOOTOUT})
+
+
+def is_status(cell: str) -> bool:
+    known = says(cell, "finished", "after extra time", "unfinished", "called off")
+    return known or parse_flag(cell) is not None
+
+
+def venue_of(cell: str) -> str:
+    """`home`, `away` or `neutral`, or nothing. A flag says whether the team was at home."""
+    named = [venue for venue in (*SIDES, "neutral") if says(cell, venue)]
+    return named[0] if named else {True: "home", False: "away", None: ""}[parse_flag(cell)]
 
 
 def _layout(keys: set[str]) -> Layout:
@@ -171,9 +276,12 @@ def _extra_pairs(names: Sequence[str], used: set[int]) -> dict[str, int]:
     for place, name in enumerate(names):
         if place not in used and (parts := _SIDED.fullmatch(name)):
             measure = "_".join(re.findall(r"[^\W_]+", parts[2].casefold()))
-            if (
-                not re.fullmatch(r"|team|goals|(.*_|team)?id", measure)
-                and measure not in STATISTICS
+            if not (
+                re.fullmatch(r"(.*_|team|club)?id", measure)
+                or column_key(measure) in _NOT_STATISTICS
+                or measure in STATISTICS
+                or f"home_{measure}" in AFTERMATH
+                or _means(column_key(name), *_CLUBS, *GOALS)
             ):
                 places[parts[1].casefold(), measure] = place
     return {

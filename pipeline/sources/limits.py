@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pitchcast.pipeline.config.sources import NAME_LENGTH as NAME_LENGTH
 from pitchcast.pipeline.errors import InputError
 
 _SPLIT = "Split it, or remove what is not needed."
@@ -35,5 +36,4 @@ TOTAL_VALUES = Limit(100_000_000, "values in the match table", _FEWER)
 CLUBS = Limit(1_000, "clubs in a league", "Check the club columns, or add a league column.")
 CLUBS_IN_A_FILE = Limit(20_000, "clubs in a file", "Check the club columns.")
 LEAGUES = Limit(500, "leagues", "Check the league column.")
-NAME_LENGTH = 100
 RESPONSE_BYTES = 20_000_000

@@ -6,31 +6,31 @@ reading them does.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 
 from pitchcast.pipeline.config.sources import DateOrder, MatchesSettings
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.execution.csv_text import unescape
-from pitchcast.pipeline.matches.clubs import tidy_name
 from pitchcast.pipeline.matches.findings import Findings, quoted
-from pitchcast.pipeline.matches.leagues import LEAGUES, league_code, pyramid
 from pitchcast.pipeline.matches.schema import GOALS
-from pitchcast.pipeline.sources import limits
-from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
+from pitchcast.pipeline.matches.statistics import statistics_in
+from pitchcast.pipeline.sources import advice
+from pitchcast.pipeline.sources.cells import Cells, each
+from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates, with_years
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.layouts import Columns, Layout, find_columns, is_known
+from pitchcast.pipeline.sources.layouts import KEPT, Columns, Layout, find_columns
+from pitchcast.pipeline.sources.match_rows import MatchRows, Values
 from pitchcast.pipeline.sources.measurements import read_measurements
+from pitchcast.pipeline.sources.names import CLUBS, read_clubs, read_context, read_leagues
 from pitchcast.pipeline.sources.numbers import BLANKS
-from pitchcast.pipeline.sources.scores import BadScoreError, parse_goals, parse_score
-from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, split_at_headers
+from pitchcast.pipeline.sources.results import read_results, read_unfinished, shootout_winners
+from pitchcast.pipeline.sources.tabular import parse_tables, split_at_headers
+from pitchcast.pipeline.sources.team_rows import by_venue
+from pitchcast.pipeline.sources.words import is_known, says
+from pitchcast.pipeline.sources.workbooks import UNCALCULATED
 
-_UNDECIDED = frozenset(["tbc", "tbd", "tba", "to be announced", "to be confirmed"])
-_NO_DATE = BLANKS | _UNDECIDED | {"postponed"}
-_NO_CLUB = BLANKS | {"#ref!", "#value!", "#name?"}
+IGNORED_COLUMNS = "columns that are not part of the match table"
 
 
 @dataclass(frozen=True)
@@ -40,214 +40,188 @@ class Sheet:
     name: str
     header: list[str]
     layout: Layout
-    columns: dict[str, np.ndarray]
+    columns: Values
+    size: int
+    no_goals: str = ""
+    """For a user's table with no goals: what to say if its past matches find no score."""
+    seems_scored: bool = False
+    """Whether such a table has columns that look like goals."""
 
     def __len__(self) -> int:
-        return len(self.columns["row"])
+        return self.size
 
 
 def read_sheets(
     document: Document, settings: MatchesSettings, findings: Findings, keep: Sequence[str] = ()
 ) -> list[Sheet]:
     """The tables of matches in a document. Bad rows are left out, and become problems."""
-    renamed = set(map(column_key, settings.columns.values()))
-
-    def recognises(key: str) -> bool:
-        return is_known(key) or key in renamed
-
-    tables = [
-        part
-        for table in parse_tables(document.content, document.name, recognises)
-        for part in split_at_headers(table, recognises)
+    found = [
+        (cells, find_columns(cells, settings.columns, keep))
+        for cells in _tables(document, settings, findings)
     ]
-    found = [(table, find_columns(table.header, settings.columns, keep)) for table in tables]
     if all(columns.missing() for _, columns in found):
-        table, columns = min(found, key=lambda pair: len(pair[1].missing()))
-        raise InputError(
-            f"{table.name} has no column for {', '.join(columns.missing())}. Its header is "
-            f"{', '.join(map(quoted, table.header[:15]))}. Rename the columns, or name them in the "
-            f"config: matches: {{columns: {{{columns.missing()[0]}: YOUR NAME}}}}"
-        )
-    others = [table.name for table, columns in found if columns.missing()]
+        nearest = min(found, key=lambda pair: len(pair[1].missing()))
+        raise InputError(advice.missing_columns(*nearest))
+    others = [cells.name for cells, columns in found if columns.missing()]
     findings.note("ignored", "sheets and tables with no matches", others)
     return [
-        _TableReader(table, columns, findings).read(document, settings)
-        for table, columns in found
+        _read(
+            MatchRows(_only_matches(cells, columns, findings), columns, findings),
+            document,
+            settings,
+        )
+        for cells, columns in found
         if not columns.missing()
     ]
 
 
-class _TableReader:
-    def __init__(self, table: TextTable, columns: Columns, findings: Findings) -> None:
-        self.columns = columns
-        self.findings = findings
-        self.table = self._match_rows(table)
-        self.usable = np.ones(len(self.table.rows), dtype=bool)
-        self.places = columns.named
-        places = columns.named | columns.extra
-        if "score" in places:
-            places |= dict.fromkeys(GOALS, places["score"])
-        findings.headers[table.name] = {name: table.header[at] for name, at in places.items()}
+def _tables(document: Document, settings: MatchesSettings, findings: Findings) -> list[Cells]:
+    if document.cells is not None:
+        return [document.cells]
+    renamed = set(map(column_key, settings.columns.values())) - {""}
 
-    def read(self, document: Document, settings: MatchesSettings) -> Sheet:
-        self._check_header()
-        values = self._clubs() | self._goals()
-        values |= read_measurements(self.table, self.columns, self.findings)
-        layout = self.columns.layout if document.layout is None else document.layout
-        # The sites always put the day first.
-        order = settings.date_order or (None if layout is Layout.OURS else "day_first")
-        values["date"] = self._dates(order, played=~np.isnan(values["home_goals"]))
-        values["league"] = self._leagues(document.league)
-        values["season"] = np.array(self._cells("season", document.season), dtype=object)
-        for column in self.places.keys() & {"round", "group"}:
-            values[column] = np.array([_name(c) or np.nan for c in self._cells(column)], object)
-        if "neutral" in self.places:
-            flags = [cell.casefold() in ("true", "1", "yes") for cell in self._cells("neutral")]
-            values["neutral"] = np.array(flags, dtype=float)
-        values["row"] = np.array(self.table.row_numbers, dtype=int)
-        if layout is Layout.FOOTBALL_DATA and "home_goals" not in self.places:
-            self._drop_mistyped_years(values["date"])
-        usable = {name: column[self.usable] for name, column in values.items()}
-        return Sheet(self.table.name, self.table.header, layout, usable)
+    def recognises(key: str) -> bool:
+        return is_known(key) or key in renamed
 
-    def _match_rows(self, table: TextTable) -> TextTable:
-        """Without totals, footnotes, and play-offs whose clubs are not yet known."""
-        keys = [self.columns.named[name] for name in ("date", "home_team", "away_team")]
-        kept = [
-            (bool(home and away) or (bool(home or away) and any(map(str.isdigit, day))))
-            and _UNDECIDED.isdisjoint((home.casefold(), away.casefold()))
-            for day, home, away in zip(*map(table.column, keys), strict=True)
-        ]
-        numbered = list(zip(table.row_numbers, table.rows, kept, strict=True))
-        self.findings.note(
-            "dropped",
-            "rows that are not matches",
-            (
-                f"{table.name}, row {number}: {quoted(' '.join(filter(None, row)))}"
-                for number, row, keep in numbered
-                if not keep
-            ),
-        )
-        return replace(
-            table,
-            rows=list(compress(table.rows, kept)),
-            row_numbers=list(compress(table.row_numbers, kept)),
-        )
+    encoding = settings.encoding if document.layout is None else None  # It is for users' files.
+    tables = parse_tables(document.content, document.name, recognises, encoding)
+    if tables[0].encoding.upper() != "UTF-8":
+        reason = f"files read as {tables[0].encoding}; matches.encoding overrules this"
+        findings.note("converted", reason, [document.name])
+    return [
+        Cells.of_table(part) for table in tables for part in split_at_headers(table, recognises)
+    ]
 
-    def _check_header(self) -> None:
-        table, used = self.table, self.columns.used()
-        first = {column_key(table.header[place]): place for place in self.places.values()}
-        unused = {place: name for place, name in enumerate(table.header) if place not in used}
-        for place, name in unused.items():
-            twin = first.get(column_key(name))
-            if twin is not None and table.column(twin) != table.column(place):
-                self.findings.refuse(
-                    f"{table.name} has two columns called {quoted(name)}. Rename or remove one."
-                )
-        if self.columns.layout is Layout.OURS:
-            names = [f"{quoted(name)} in {table.name}" for name in unused.values() if name]
-            self.findings.note("ignored", "columns that are not part of the match table", names)
 
-    def _cells(self, column: str, default: str = "") -> list[str]:
-        if column not in self.places:
-            return [default] * len(self.table.rows)
-        return self.table.column(self.places[column])
+def _read(rows: MatchRows, document: Document, settings: MatchesSettings) -> Sheet:
+    cells, columns = rows.cells, rows.columns
+    _check_header(rows)
+    unfinished = read_unfinished(rows)
+    values = read_results(rows, unfinished)
+    played = ~np.isnan(values["home_goals"]) | ~rows.usable
+    values |= read_clubs(rows, played) | read_context(rows)
+    measured = read_measurements(cells, columns, rows.findings)
+    statistics = statistics_in(measured) if unfinished.any() else []
+    for column in (name for name in measured if name.partition("_")[2] in statistics):
+        if column in columns.named:  # A match that has not begun may list 0 shots.
+            measured[column][unfinished] = np.nan
+    values |= measured
 
-    def _reject(self, column: str, positions: Sequence[int], explanation: str) -> None:
-        self.usable[list(positions)] = False
-        self.findings.problem(explanation, self.table.cite(self.places[column], positions))
+    layout = columns.layout if document.layout is None else document.layout
+    values["league"], editions = read_leagues(rows, document.league)
+    seasons = rows.text("season" if "season" in rows else "year")
+    # The sites always put the day first.
+    order = settings.date_order or (None if layout is Layout.OURS else "day_first")
+    values["date"] = _dates(rows, seasons, order, played)
+    if "season" not in rows and "year" not in rows:
+        seasons = editions or _implied_seasons(rows, values["date"], document.season)
+    values["season"] = np.array(seasons, dtype=object)
+    values["row"] = cells.row_numbers
+    if "venue" in rows:
+        values = by_venue(rows, values)
+    values |= shootout_winners(rows, values)
+    if layout is Layout.FOOTBALL_DATA and not columns.has_goals():
+        _drop_mistyped_years(rows, values["date"])
+    if not rows.usable.all():
+        values = {name: column[rows.usable] for name, column in values.items()}
+    sheet = Sheet(cells.name, cells.header, layout, values, len(values["row"]))
+    if layout is Layout.OURS and not columns.has_goals():
+        no_goals, seems_scored = advice.missing_goals(cells, columns)
+        return replace(sheet, no_goals=no_goals, seems_scored=seems_scored)
+    return sheet
 
-    def _clubs(self) -> dict[str, np.ndarray]:
-        clubs = {}
-        for column in ("home_team", "away_team"):
-            cells = self._cells(column)
-            limits.CLUBS_IN_A_FILE.check(len(set(cells)), self.table.name)
-            names = list(map(_name, cells))
-            self._reject(
-                column,
-                [at for at, name in enumerate(names) if not 0 < len(name) <= limits.NAME_LENGTH],
-                f"A club needs a name of 1 to {limits.NAME_LENGTH} characters.",
+
+def _only_matches(cells: Cells, columns: Columns, findings: Findings) -> Cells:
+    """Without totals and footnotes."""
+    home, away = (np.array(list(map(bool, cells.text(columns.named[c]))), bool) for c in CLUBS)
+    kept = home & away
+    if kept.all():
+        return cells
+    dated = each(lambda day: any(map(str.isdigit, day)), cells.text(columns.named["date"]), bool)
+    kept |= (home | away) & dated
+    lines = (
+        (at, " ".join(filter(None, (cells.cell(place, at) for place in range(len(cells.header))))))
+        for at in np.flatnonzero(~kept)
+    )
+    findings.note(
+        "dropped",
+        "rows that are not matches",
+        (
+            f"{cells.name}, row {cells.row_numbers[at]}: {quoted(line)}"
+            for at, line in lines
+            if line
+        ),
+    )
+    return cells.take(kept)
+
+
+def _check_header(rows: MatchRows) -> None:
+    """Record what was taken for what, and refuse columns that cannot be trusted."""
+    cells, columns, findings = rows.cells, rows.columns, rows.findings
+    places = {name.removeprefix(KEPT): at for name, at in (columns.named | columns.extra).items()}
+    if "score" in places:
+        places |= dict.fromkeys(GOALS, places.pop("score"))
+    for names, options in columns.quotes.items():
+        places |= zip(names, options[0], strict=True)
+    findings.headers[cells.name] = {name: cells.header[at] for name, at in places.items()}
+
+    used = columns.used()
+    unused = {at: name for at, name in enumerate(cells.header) if name and at not in used}
+    findings.ignored[cells.name] = list(unused.values())
+    if columns.layout is Layout.OURS:
+        cases = [f"{quoted(name)} in {cells.name}" for name in unused.values()]
+        findings.note("ignored", IGNORED_COLUMNS, cases)
+    first = {column_key(cells.header[at]): at for at in columns.named.values()}
+    for at, name in unused.items():
+        twin = first.get(column_key(name))
+        if twin is not None and cells.text(twin) != cells.text(at):
+            findings.refuse(
+                f"{cells.name} has two columns called {quoted(name)}. Rename or remove one."
             )
-            clubs[column] = np.array(names, dtype=object)
-        return clubs
-
-    def _leagues(self, default: str) -> np.ndarray:
-        countries = (
-            [""] * len(self.usable)
-            if self.columns.country is None
-            else self.table.column(self.columns.country)
-        )
-        one_league_each = self.columns.layout is Layout.FOOTBALL_DATA
-        written = list(zip(self._cells("league"), countries, strict=True))
-        by_text = {
-            (league, country): _league(_name(league), _name(country), one_league_each)
-            for league, country in set(written)
-        }
-        codes = [by_text[text] for text in written]
-        named = set(codes) - {""}
-        fallback = named.pop() if len(named) == 1 else default
-        return np.array([code[: limits.NAME_LENGTH] or fallback for code in codes], dtype=object)
-
-    def _goals(self) -> dict[str, np.ndarray]:
-        goals = np.full((len(self.usable), 2), np.nan)
-        for column, parse, sides in (
-            ("score", parse_score, slice(None)),
-            ("home_goals", parse_goals, 0),
-            ("away_goals", parse_goals, 1),
-        ):
-            for position, cell in enumerate(self._cells(column) if column in self.places else ()):
-                try:
-                    goals[position, sides] = parse(cell)
-                except BadScoreError as error:
-                    self._reject(column, [position], str(error))
-        unknown = np.isnan(goals)
-        for side, column in enumerate(GOALS):
-            if halves := np.flatnonzero(
-                self.usable & unknown[:, side] & ~unknown[:, 1 - side]
-            ).tolist():
-                self._reject(column, halves, "Only one side has goals. Fill in both, or neither.")
-        return dict(zip(GOALS, goals.T, strict=True))
-
-    def _dates(self, order: DateOrder | None, *, played: np.ndarray) -> np.ndarray:
-        cells = [" ".join(cell.split()) for cell in self._cells("date")]
-        try:
-            dates = parse_dates(cells, order=order)
-        except UnclearDatesError as error:
-            [case] = self.table.cite(self.places["date"], [error.position])
-            self.findings.refuse(f"{case} {error}")
-            self.usable[:] = False
-            return np.full(len(cells), "NaT", dtype="datetime64[D]")
-        undated = np.flatnonzero(np.isnat(dates)).tolist()
-        pending = [at for at in undated if cells[at].casefold() in _NO_DATE and not played[at]]
-        self.usable[pending] = False
-        cases = self.table.cite(self.places["date"], pending)
-        self.findings.note("dropped", "fixtures with no date yet", cases)
-        unreadable = sorted(set(undated) - set(pending))
-        self._reject("date", unreadable, "This is not a date. Write dates as 2024-01-25.")
-        return dates
-
-    def _drop_mistyped_years(self, dates: np.ndarray) -> None:
-        """A fixture list covers days. A wrong year would lend its prices to an older match."""
-        if self.usable.any():
-            days = dates.astype(float)
-            astray = self.usable & (abs(days - np.median(days[self.usable])) > 360)
-            self.usable[astray] = False
-            cases = self.table.cite(self.places["date"], np.flatnonzero(astray))
-            self.findings.note("dropped", "fixtures dated a year or more from the rest", cases)
+    for at in sorted(set(columns.named.values())):
+        if not isinstance(column := cells.columns[at], np.ndarray) and UNCALCULATED in column:
+            raise InputError(
+                f"{cells.name}, column {quoted(cells.header[at])}, has formulas that were never "
+                "calculated, so the file holds no values for them. Open it in a spreadsheet and "
+                "save it."
+            )
 
 
-def _league(league: str, country: str, one_league_each: bool) -> str:
-    code, top = league_code(league), league_code(country)
-    if not country or league in LEAGUES or code in pyramid(top):
-        return code
-    # In football-data's files of all seasons, the name of a country's league varies.
-    if top in LEAGUES and (not league or (one_league_each and not LEAGUES[top].first_year)):
-        return top
-    # Ecuador's Serie A is not Italy's.
-    return f"{country} {league}" if code in LEAGUES else code
+def _dates(
+    rows: MatchRows, seasons: Sequence[str], order: DateOrder | None, played: np.ndarray
+) -> np.ndarray:
+    cells = rows.text("date")
+    if "year" in rows or not (cells and cells[0].isascii()):
+        cells = with_years(cells, rows.text("year") if "year" in rows else seasons)
+    try:
+        dates = parse_dates(cells, order=order, epoch=rows.cells.epoch)
+    except UnclearDatesError as error:
+        [case] = rows.cells.cite(rows.columns.named["date"], [error.position])
+        rows.findings.refuse(f"{case} {error}")
+        rows.usable[:] = False
+        return np.full(len(cells), "NaT", dtype="datetime64[D]")
+    if (undated := np.isnat(dates)).any():
+        pending = each(_is_pending, cells, bool) & ~played
+        rows.drop("date", pending, "fixtures with no date yet")
+        explanation = "This is not a date. Write dates as 2024-01-25."
+        rows.reject("date", undated & rows.usable, explanation)
+    return dates
 
 
-@lru_cache(maxsize=65_536)
-def _name(cell: str) -> str:
-    name = tidy_name(unescape(cell))
-    return "" if name.casefold() in _NO_CLUB else name
+def _is_pending(cell: str) -> bool:
+    return cell.casefold() in BLANKS or says(cell, "undecided", "unfinished", "called off")
+
+
+def _implied_seasons(rows: MatchRows, dates: np.ndarray, default: str) -> Sequence[str]:
+    """A file of tournaments and neutral grounds is of national teams, which play by the year."""
+    if column_key(rows.heading("league")) == "tournament" and "neutral" in rows:
+        return dates.astype("datetime64[Y]").astype(str).tolist()
+    return [default] * len(rows)
+
+
+def _drop_mistyped_years(rows: MatchRows, dates: np.ndarray) -> None:
+    """A fixture list covers days. A wrong year would lend its prices to an older match."""
+    if rows.usable.any():
+        days = dates.astype(float)
+        astray = abs(days - np.median(days[rows.usable])) > 360
+        rows.drop("date", astray, "fixtures dated a year or more from the rest")

@@ -1,26 +1,24 @@
 """Any file of rows and columns, as a header and rows of text.
 
-The format is told from the content: delimited text, xlsx, Parquet, HTML tables or a JSON list.
+The format is told from the content: delimited text, xlsx, Parquet, HTML tables or JSON.
 """
 
-import codecs
 import csv
 import io
-import json
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag, UnicodeDammit
+from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.findings import quoted
 from pitchcast.pipeline.sources import limits
+from pitchcast.pipeline.sources.decoding import decode
 from pitchcast.pipeline.sources.headers import (
     TITLE_ROWS,
     Recogniser,
@@ -29,11 +27,9 @@ from pitchcast.pipeline.sources.headers import (
     header_score,
     later_headers,
 )
+from pitchcast.pipeline.sources.nested import json_rows
+from pitchcast.pipeline.sources.workbooks import USUAL_EPOCH, Grid, parquet_grids, workbook_grids
 
-if TYPE_CHECKING:
-    from pyarrow.parquet import RowGroupMetaData
-
-_Grid = tuple[str, Iterable[list[str]]]
 _FORMATS = "Save it as CSV, TSV, xlsx or Parquet."
 
 
@@ -48,6 +44,8 @@ class TextTable:
     """As a spreadsheet would show them."""
     width: int
     """The cells in the header's line, named or not."""
+    epoch: date = USUAL_EPOCH
+    encoding: str = "UTF-8"
 
     def column(self, position: int) -> list[str]:
         return [row[position].strip() if position < len(row) else "" for row in self.rows]
@@ -79,16 +77,16 @@ def read_table(path: Path | str, recognises: Recogniser | None = None) -> TextTa
 
 
 def parse_tables(
-    content: bytes, name: str, recognises: Recogniser | None = None
+    content: bytes, name: str, recognises: Recogniser | None = None, encoding: str | None = None
 ) -> list[TextTable]:
     """Every table in a file's content, and at least one."""
     if content.startswith(b"PK\x03\x04"):
-        grids = _unpacked(_sheets, content, name, "an xlsx workbook")
+        grids = _unpacked(workbook_grids, content, name, "an xlsx workbook")
     elif content.startswith(b"PAR1"):
-        grids = _unpacked(_parquet, content, name, "Parquet")
+        grids = _unpacked(parquet_grids, content, name, "Parquet")
     else:
-        grids = _text_grids(content, name, recognises)
-    tables = [table for grid in grids if (table := _under_header(*grid, recognises))]
+        grids = _text_grids(content, name, recognises, encoding)
+    tables = [table for grid in grids if (table := _under_header(grid, recognises))]
     if not tables:
         raise InputError(f"{name} is empty.")
     return tables
@@ -105,7 +103,7 @@ def split_at_headers(table: TextTable, recognises: Recogniser) -> list[TextTable
         if start >= 0:
             line = table.rows[start]
             name = f"{table.name} (header in row {table.row_numbers[start]})"
-            part = TextTable(name, _header(line, name), [], [], len(line))
+            part = replace(part, name=name, header=_header(line, name), width=len(line))
         part = parts.setdefault(tuple(map(column_key, part.header)), part)
         part.rows.extend(table.rows[start + 1 : end])
         part.row_numbers.extend(table.row_numbers[start + 1 : end])
@@ -121,11 +119,9 @@ def _header(line: list[str], name: str) -> list[str]:
     return header
 
 
-def _under_header(
-    name: str, grid: Iterable[list[str]], recognises: Recogniser | None
-) -> TextTable | None:
-    rows, numbers, cells = [], [], 0
-    for number, row in enumerate(grid, start=1):
+def _under_header(grid: Grid, recognises: Recogniser | None) -> TextTable | None:
+    name, rows, numbers, cells = grid.name, [], [], 0
+    for number, row in enumerate(grid.rows, start=1):
         cells += len(row)
         if number % 1000 == 0:
             limits.ROWS.check(number, name)
@@ -138,21 +134,22 @@ def _under_header(
     start = first_header(rows, recognises)
     header = _header(rows[start], name)
     limits.CELLS.check(len(header) * len(rows), name)
-    return TextTable(name, header, rows[start + 1 :], numbers[start + 1 :], len(rows[start]))
+    below = slice(start + 1, None)
+    width = len(rows[start])
+    return TextTable(name, header, rows[below], numbers[below], width, grid.epoch, grid.encoding)
 
 
-def _text_grids(content: bytes, name: str, recognises: Recogniser | None) -> list[_Grid]:
-    if not content.removeprefix(codecs.BOM_UTF8):
-        return []
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
-    text = decoded.unicode_markup or ""
-    if decoded.contains_replacement_characters or "\0" in text[:32]:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_FORMATS}")
+def _text_grids(
+    content: bytes, name: str, recognises: Recogniser | None, encoding: str | None
+) -> list[Grid]:
+    text, encoding = decode(content, name, encoding)
     if re.match(r"\s*<(!|\?xml|(html|head|body|table|div|meta)\b)", text, re.IGNORECASE):
-        return _html(text, name)
-    if re.match(r"\s*(\[\s*[\[\]{]|\{)", text):
-        return _json(text, name)
-    return [(name, _delimited(text, name, recognises))]
+        grids = _html(text, name)
+    elif re.match(r"\s*(\[\s*[\[\]{]|\{)", text):
+        grids = [Grid(name, json_rows(text, name, recognises))]
+    else:
+        grids = [Grid(name, _delimited(text, name, recognises))]
+    return [grid._replace(encoding=encoding) for grid in grids]
 
 
 def find_separator(text: str, name: str, recognises: Recogniser | None) -> str:
@@ -191,7 +188,7 @@ def _lines(text: str, name: str) -> Iterator[str]:
         yield line
 
 
-def _html(text: str, name: str) -> list[_Grid]:
+def _html(text: str, name: str) -> list[Grid]:
     limits.MARKUP_BYTES.check(len(text), name)
     limits.MARKUP_TAGS.check(text.count("<"), name)
     try:
@@ -204,7 +201,7 @@ def _html(text: str, name: str) -> list[_Grid]:
         raise InputError(f"{name} is a web page with no table, perhaps from a failed download.")
     limits.TABLES.check(len(tables), name)
     return [
-        (f"{name}, table {number}" if len(tables) > 1 else name, _html_rows(table))
+        Grid(f"{name}, table {number}" if len(tables) > 1 else name, _html_rows(table))
         for number, table in enumerate(tables, start=1)
     ]
 
@@ -225,22 +222,9 @@ def _html_rows(table: Tag) -> list[list[str]]:
     return [[" ".join(texts) for texts in row] for row in rows]
 
 
-def _json(text: str, name: str) -> list[_Grid]:
-    limits.MARKUP_BYTES.check(len(text), name)
-    try:
-        records = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}.") from error
-    if not isinstance(records, list) or not all(isinstance(item, dict) for item in records):
-        raise InputError(f"{name} is JSON, but not a list with one object for each row.")
-    header = list({key: None for record in records for key in record})
-    limits.CELLS.check(len(header) * len(records), name)
-    return [(name, [header, *(_texts(map(record.get, header)) for record in records)])]
-
-
 def _unpacked(
-    unpack: Callable[[bytes, str], list[_Grid]], content: bytes, name: str, kind: str
-) -> list[_Grid]:
+    unpack: Callable[[bytes, str], list[Grid]], content: bytes, name: str, kind: str
+) -> list[Grid]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return unpack(content, name)
@@ -248,59 +232,3 @@ def _unpacked(
         raise
     except Exception as error:  # On damaged files these libraries raise every kind there is.
         raise InputError(f"{name} cannot be read as {kind}: {error}. {_FORMATS}") from error
-
-
-def _sheets(content: bytes, name: str) -> list[_Grid]:
-    from openpyxl import load_workbook
-
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.UNPACKED_BYTES.check(sum(item.file_size for item in archive.infolist()), name)
-    sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-    grids: list[_Grid] = []
-    cells = characters = 0
-    for sheet in sheets:
-        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-        rows = []
-        for row in sheet.iter_rows(values_only=True):
-            rows.append(_texts(row))
-            cells += len(row)
-            characters += sum(map(len, rows[-1]))
-            limits.UNPACKED_TEXT.check(characters, name)
-            limits.ROWS.check(len(rows), name)
-            limits.CELLS.check(cells, name)
-        # Empty cells at a row's end are not stored, but a header must span unnamed columns too.
-        width = max(map(len, rows), default=0)
-        for texts in islice(filter(any, rows), TITLE_ROWS):
-            texts += [""] * (width - len(texts))
-        grids.append((f"{name}, sheet '{sheet.title}'" if len(sheets) > 1 else name, rows))
-    return grids
-
-
-def _parquet(content: bytes, name: str) -> list[_Grid]:
-    from pyarrow import parquet
-
-    file = parquet.ParquetFile(io.BytesIO(content))
-    about = file.metadata
-    limits.ROWS.check(about.num_rows, name)
-    limits.CELLS.check(about.num_rows * about.num_columns, name)
-    groups = list(map(about.row_group, range(about.num_row_groups)))
-    limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups), name)
-    # A repeated text is stored once, so each row may be as long as all the text of its group.
-    longest_row = max(map(_stored_text_bytes, groups), default=0)
-    at_once = 1 + limits.UNPACKED_BYTES.most // (1 + longest_row)
-    rows, characters = [file.schema_arrow.names], 0
-    for batch in file.iter_batches(at_once, use_threads=False):
-        columns = [_texts(column.to_pylist()) for column in batch.columns]
-        characters += sum(sum(map(len, column)) for column in columns)
-        limits.UNPACKED_TEXT.check(characters, name)
-        rows += map(list, zip(*columns, strict=True))
-    return [(name, rows)]
-
-
-def _stored_text_bytes(group: "RowGroupMetaData") -> int:
-    chunks = map(group.column, range(group.num_columns))
-    return sum(chunk.total_uncompressed_size for chunk in chunks if "BYTE" in chunk.physical_type)
-
-
-def _texts(values: Iterable[object]) -> list[str]:
-    return ["" if value is None else str(value) for value in values]

@@ -106,10 +106,11 @@ def test_halves_of_a_scottish_season_are_different_matches(read):
     assert len(read(autumn, later(autumn, 150)).matches) == 40
 
 
-def test_a_pairing_listed_twice_in_a_double_round_robin_is_an_error(read):
-    again = later(LEAGUE.head(1).assign(home_goals=8.0), 30)
-    with pytest.raises(InputError, match=r"(?s)twice.*row 114"):
-        read(pd.concat([LEAGUE, again]))
+def test_meetings_on_different_days_are_different_matches(read):
+    again = later(LEAGUE.head(1).assign(home_goals=8.0), 1)
+    matches, [note] = read(pd.concat([LEAGUE, again]))
+    assert (len(matches), note.action) == (len(LEAGUE) + 1, "warning")
+    assert "row 114" in note.examples[0]
 
 
 def test_a_play_off_is_a_match_of_its_own(read):

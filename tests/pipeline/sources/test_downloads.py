@@ -37,7 +37,7 @@ def running_season(played):
     matches = generate_league(seasons=1, clubs=4, first_year=RUNNING)
     today = pd.Timestamp.today().normalize()
     matches["date"] = today + pd.to_timedelta(matches.index, "D") * 2
-    matches.loc[0, "date"] = pd.Timestamp(RUNNING, 7, 1)
+    matches.loc[: played - 1, "date"] = pd.Timestamp(RUNNING, 7, 1)
     matches.loc[played:, GOALS] = None
     return matches
 

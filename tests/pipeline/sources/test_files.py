@@ -145,10 +145,11 @@ def test_prices_that_are_not_decimal_are_blanked(read, prices):
     assert "odds_home" not in matches and "not decimal odds" in note.reason
 
 
-def test_a_result_in_the_future_gets_a_warning(read):
-    content = f"{HEADER}\n2019-08-17,A,B,1,0\n2091-08-24,B,A,0,0\n"
-    [note] = read(content, today=date(2019, 1, 1)).notes
-    assert (note.action, note.count) == ("warning", 1) and "2091-08-24" in note.examples[0]
+def test_a_score_dated_in_the_future_is_never_a_result(read):
+    content = f"{HEADER},HS,AS\n2019-08-17,A,B,1,0,9,8\n2091-08-24,B,A,0,0,0,0\n"
+    matches, [note] = read(content, today=date(2019, 1, 1))
+    assert matches[["home_goals", "home_shots"]].notna().sum().tolist() == [1, 1]
+    assert (len(matches), note.count) == (2, 1) and "2091-08-24" in note.examples[0]
 
 
 def test_a_league_may_be_given_by_name(read, pitchcast, tmp_path):
@@ -191,10 +192,10 @@ def test_the_country_settles_a_leagues_name(read, country, name, code):
 
 
 def test_columns_maps_any_other_header(read):
-    content = "Tag;Heim;Gast;Ergebnis;Date\n17.08.2019;A;B;2:1 (0:0);saved in May\n"
-    with pytest.raises(InputError, match=r"no column for home_team, away_team.*'Heim'.*columns"):
+    content = "Dag;Thuis;Uit;Uitslag;Date\n17.08.2019;A;B;2:1 (0:0);saved in May\n"
+    with pytest.raises(InputError, match=r"no column for home_team, away_team.*'Thuis'.*columns"):
         read(content)
-    columns = {"date": "Tag", "home_team": "Heim", "away_team": "gast", "score": "Ergebnis"}
+    columns = {"date": "Dag", "home_team": "Thuis", "away_team": "uit", "score": "Uitslag"}
     assert read(content, columns=columns).matches.loc[0, GOALS].tolist() == [2, 1]
     with pytest.raises(InputError, match="our name first"):
         read(content, columns={"Heim": "home_team"})
