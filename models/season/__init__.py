@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pitchcast.models.competition import TABLE, TEAMS, Matches, Plan, RoundRobin, Slot, TieBreak
 from pitchcast.models.dynamic.outlook import Outlook
 from pitchcast.models.outcomes import PROBABILITIES
-from pitchcast.models.season.plan import TABLE, TEAMS, Matches, Plan, RoundRobin, Slot, TieBreak
 from pitchcast.models.season.simulation import SeasonOdds, play
 
 __all__ = ["Plan", "SeasonOdds", "TieBreak", "play", "simulate"]

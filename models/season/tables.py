@@ -8,8 +8,8 @@ from typing import get_args
 import numpy as np
 from scipy.sparse import csr_array
 
+from pitchcast.models.competition import TieBreak
 from pitchcast.models.outcomes import league_points
-from pitchcast.models.season.plan import TieBreak
 
 _AWAY = np.array([False, True])[:, None, None]
 
@@ -149,11 +149,6 @@ def separated(places: np.ndarray, measure: np.ndarray) -> np.ndarray:
     """Separate teams that share a place by `measure`. Those still level share the higher place."""
     ahead = (places[:, None] == places) & (measure[:, None] < measure)
     return places + ahead.sum(axis=1, dtype=np.int16)
-
-
-def by_lot(places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The team in each place, with lots drawn among those that share one."""
-    return (places + rng.random(places.shape) / 2).argsort(axis=0)
 
 
 def _has_ties(places: np.ndarray) -> np.ndarray:

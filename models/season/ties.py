@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pitchcast.models.season.plan import Knockout, Matches
+from pitchcast.models.competition import Knockout, Matches
 from pitchcast.models.season.scores import Scorer
 
 _EXTRA_TIME = 1 / 3

@@ -1,13 +1,13 @@
 """The config's sections on coming fixtures and the season's end."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, StrictInt
 
-from pitchcast.pipeline.config.base import Settings
+from pitchcast.models.competition import TieBreak
+from pitchcast.pipeline.config.base import Seasons, Settings
 from pitchcast.pipeline.config.learning import Count
 
-TieBreak = Literal["goal_difference", "goals_for", "wins", "head_to_head"]
 Goals = Annotated[StrictInt, Field(ge=0, le=99)]
 
 
@@ -34,6 +34,10 @@ class WhatIf(Settings):
 class SeasonSettings(Settings):
     """The simulation of the rest of the season. What is unset follows the league's rules."""
 
+    competition: str | None = None
+    """The competition to forecast, where the stack learns from more. By default, the league."""
+    name: Seasons | None = None
+    """The season to forecast. By default, the first that is unfinished."""
     simulations: Annotated[Count, Field(le=10_000_000)] = 20_000
     """How many times the season is played out."""
     rounds: Annotated[Count, Field(le=12)] | None = None
@@ -45,6 +49,6 @@ class SeasonSettings(Settings):
     tie_breaks: list[TieBreak] | None = None
     """What separates clubs level on points, in order. Lots are drawn last."""
     deductions: dict[str, Annotated[StrictInt, Field(ge=0)]] = {}
-    """Points taken from clubs, as positive numbers."""
+    """Points taken from clubs, as positive numbers. They replace a club's known deductions."""
     what_if: list[WhatIf] = []
     """Results to suppose. They count in the table, and leave strengths as they are."""

@@ -98,10 +98,10 @@ def sections_in(annotation: Any) -> list[type[BaseModel]]:
 
 def _keys_at(key: Key) -> list[str]:
     section: type[BaseModel] = Config
-    parts = iter(key)
+    parts = (part for part in key if not isinstance(part, int))
     for part in parts:
         annotation = section.model_fields[part].annotation
-        if typing.get_origin(annotation) in {dict, list}:
+        if typing.get_origin(annotation) is dict:
             next(parts, None)
         section = sections_in(annotation)[0]
     names = [field.alias or name for name, field in section.model_fields.items()]

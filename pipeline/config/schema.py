@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictInt
 
 from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.config.competitions import Editions
 from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
 from pitchcast.pipeline.config.learning import (
     Count,
@@ -83,6 +84,8 @@ class Config(Settings):
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
     season: SeasonSettings = Field(default_factory=SeasonSettings)
+    competitions: dict[str, Editions] = {}
+    """Rules by competition, laid over the shipped ones: one entry, or a list of them."""
     goals: GoalsSettings = Field(default_factory=GoalsSettings)
     strengths: StrengthsSettings = Field(default_factory=StrengthsSettings)
     tracking: TrackingSettings = Field(default_factory=TrackingSettings)

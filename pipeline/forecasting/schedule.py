@@ -1,158 +1,299 @@
-"""The running season: its listed fixtures, and the pairings that no list holds."""
+"""The running season: its rules, its listed fixtures, and the pairings that no list holds."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
-from difflib import get_close_matches
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.config.forecasting import SeasonSettings
-from pitchcast.pipeline.errors import InputError, NothingToForecastError
-from pitchcast.pipeline.forecasting.rules import rules_of
+from pitchcast.models.competition import Knockout
+from pitchcast.pipeline.config.base import start_year
+from pitchcast.pipeline.config.competitions import StageRules
+from pitchcast.pipeline.config.schema import Config
+from pitchcast.pipeline.errors import NothingToForecastError, SettingError
+from pitchcast.pipeline.forecasting import entrants
+from pitchcast.pipeline.forecasting.suppositions import Suppositions
 from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
-from pitchcast.pipeline.matches.guests import guests_in, without_guests
-from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.matches.clubs import name_key
+from pitchcast.pipeline.matches.competitions.layout import Layout, lay_out, named_teams
+from pitchcast.pipeline.matches.competitions.progress import Pairing, Progress
+from pitchcast.pipeline.matches.competitions.rules import Rules, rules_of, with_settings
+from pitchcast.pipeline.matches.guests import without_guests
+from pitchcast.pipeline.matches.leagues import league_code
+from pitchcast.pipeline.matches.schema import GOALS, is_played
 
 _LONGEST_BREAK = pd.Timedelta(days=60)
-_GIVE_A_LIST = (
-    "Add a fixture list with --matches that runs to the season's end, or set season.rounds to "
-    "play a plain round robin."
+_PLAY_OFFS_BEGIN = pd.Timedelta(days=14)
+"""League files leave play-offs out, so after this long they are taken to have been played."""
+
+_SAY_THE_FORMAT = (
+    "Describe it under `competitions`, or set season.rounds to play a plain round robin."
 )
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """One season of one competition, as far as it is known."""
+
     league: str
+    """The competition, as the match table names it."""
+    label: str
+    """The season's name."""
+    rules: Rules
     matches: pd.DataFrame
     """The match table with the added pairings, which are dated on the first day to come."""
+    season: pd.DataFrame
+    """The season's rows of `matches`, in order of play, with the `stage` of each."""
     undated: pd.Index
     """The added rows."""
-    season: pd.DataFrame
-    """The league's rows of the running season."""
-    doubt: str
-    """Why the rest of the season is not known in full, if it is not."""
-    notes: list[str]
+    layout: Layout | None = None
+    """None where the rest of the season is not known in full."""
+    doubt: str = ""
+    """Why it is not."""
+    unlinked: list[str] = field(default_factory=list)
+    """In a tournament, the teams with no result in any other competition, if others have some."""
+    notes: list[str] = field(default_factory=list)
     """What readers of the forecasts must be told."""
+    deductions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`team`, `points`, `date` and `unverified`."""
+    supposed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The goals of the what-ifs, on the index of their fixtures."""
+
+    def progress(self) -> Progress:
+        """The season followed through its format, with the what-ifs as results."""
+        assert self.layout
+        season = self.season.copy()
+        season.loc[self.supposed.index, GOALS] = self.supposed
+        return Progress(self.layout, season, points_taken(self.deductions, self.layout))
+
+
+class _UnknownFormatError(Exception):
+    """The rest of the season cannot be told from its rules and matches."""
 
 
 def running_season(
-    matches: pd.DataFrame, league: str, settings: SeasonSettings, *, today: date, backdated: bool
+    matches: pd.DataFrame, league: str, config: Config, *, today: date, backdated: bool = False
 ) -> Schedule:
+    """The season to forecast. With `backdated`, fixtures that were not yet drawn are hidden.
+
+    Raises `NothingToForecastError` if a league's season is over. A finished tournament is returned.
+    """
+    settings = config.season
+    league = _as_in_data(settings.competition, matches) if settings.competition else league
     own = matches[matches["league"] == league]
-    played = own[is_played(own)]
-    if played.empty:
+    label = _label(own, matches, settings.name)
+    rules = with_settings(rules_of(league, label, today, config.competitions), settings)
+    known = {*clubs_in(matches[is_played(matches)])}
+    if not known or not (is_played(own).any() or rules.stages):
         raise NothingToForecastError(
             f"The data hold no {league} result before {today} to learn from. "
             "Add earlier seasons with --matches."
         )
-    seasons = {str(name): rows for name, rows in own.groupby("season")}
-    unfinished = (n for n, rows in seasons.items() if not is_played(without_guests(rows)).all())
-    label = next(unfinished, max(seasons))
-    earlier = own[own["season"] < label]
+    season, earlier = own[own["season"] == label], own[own["season"] < label]
     previous = without_guests(earlier[earlier["season"] == earlier["season"].max()])
-    notes = _check_clubs(seasons[label], previous, matches[is_played(matches)])
-    rules, season = rules_of(league, settings), without_guests(seasons[label])
-    doubt = _doubt(season, previous, rules.rounds, is_set=settings.rounds is not None)
-    if backdated and not (doubt and rules.rounds):
-        season = _as_drawn(season, max(rules.rounds or 0, rules.rounds_before_split))
-        doubt = _doubt(season, previous, rules.rounds, is_set=True)
-    pairings = [] if doubt or not rules.rounds else _missing_pairings(season, rules.rounds)
-    last = played["date"].max()
-    if not pairings and is_played(season).all():
-        raise NothingToForecastError(
-            f"{league} {label}: {doubt}"
-            if doubt
-            else f"{league} {label} ended on {last:%Y-%m-%d}, and the data hold no later "
-            "fixture. Add the new season's fixture list, or forecast from an earlier day with "
-            "--as-of."
+    last = own.loc[is_played(own), "date"].max()
+    days = [
+        today,
+        rules.starts,
+        matches.loc[is_played(matches), "date"].max() + pd.Timedelta(days=1),
+    ]
+    first_day = max(pd.Timestamp(day) for day in days if day)
+
+    notes: list[str] = []
+    try:
+        rules, layout = _format(rules, season, previous, known, config, notes)
+        listed = season[season[["home_team", "away_team"]].isin(layout.teams).all(axis=1)]
+        suppositions = Suppositions(
+            layout.teams, label, config.matches.aliases, is_shared=len(config.leagues) > 1
         )
-    first_day = max(pd.Timestamp(today), last + pd.Timedelta(days=1))
-    if pairings and is_played(season).any() and first_day - last > _LONGEST_BREAK:
+        deductions = suppositions.deductions(rules, settings)
+        progress = Progress(
+            layout, listed, points_taken(deductions, layout), hide_undrawn=backdated
+        )
+        kept = _in_stages(listed, progress, notes, backdated=backdated)
+    except _UnknownFormatError as error:
+        season = without_guests(season).assign(stage="")
+        if is_played(season).all():
+            raise NothingToForecastError(f"{league} {label}: {error}") from None
+        table, season, undated = _completed(matches, league, label, season, [], first_day)
+        return Schedule(league, label, rules, table, season, undated, None, str(error), notes=notes)
+
+    missing = progress.missing
+    if not layout.is_tournament:
+        if first_day - last > _PLAY_OFFS_BEGIN:
+            missing = [pairing for pairing in missing if pairing.stage not in progress.rounds]
+        if not missing and is_played(kept).all():
+            raise NothingToForecastError(
+                f"{league} {label} ended on {last:%Y-%m-%d}, and the data hold no later fixture. "
+                "Add the new season's fixture list, or forecast from an earlier day with --as-of."
+            )
+    if missing and is_played(kept).any() and first_day - last > _LONGEST_BREAK:
         notes.append(
             f"The last {league} result is {(first_day - last).days} days old, so the pairings "
             "that are left may have been played. Bring the data up to date."
         )
-
-    added = pd.DataFrame(pairings, columns=["home_team", "away_team"]).assign(
-        league=league, season=label, date=first_day
-    )
-    # Any other fixture is not to be forecast, and a later season's would make that the test.
-    other = own.index[~is_played(own) | (own["season"] > label)].difference(season.index)
-    table = pd.concat([matches.drop(other), added.astype(matches.dtypes[added.columns])])
-    is_added = np.arange(len(table)) >= len(table) - len(added)
-    table = table.assign(added=is_added, running=is_added | table.index.isin(season.index))
-    table = table.sort_values(["date", "home_team"], kind="stable", ignore_index=True)
-    undated, running = table.index[table.pop("added")], table.pop("running")
-    return Schedule(league, table, undated, table[running], doubt, notes)
-
-
-def _check_clubs(season: pd.DataFrame, previous: pd.DataFrame, results: pd.DataFrame) -> list[str]:
-    """Refuse a misspelt club, which would join the league, and say which are new or left out."""
-    clubs, guests = clubs_in(season), guests_in(season)
-    strangers = sorted(set(clubs) - set(clubs_in(results)))
-    one_too_many = 0 < len(clubs_in(previous)) < len(clubs) - len(guests)
-    suspects = {*guests, *(strangers if one_too_many else [])}
-    for name in sorted(suspects):
-        if near := get_close_matches(name, set(clubs) - suspects, n=1, cutoff=0.8):
-            match = season[(season["home_team"] == name) | (season["away_team"] == name)].iloc[0]
-            raise InputError(
-                f"{match['home_team']} v {match['away_team']} on {match['date']:%Y-%m-%d}: "
-                f"'{name}' would be an extra club in {match['league']} {match['season']}. Did you "
-                f"mean '{near[0]}'? Correct the file, or add the spelling to matches.aliases."
-            )
-    notes = {
+    guests = sorted({*clubs_in(season)} - {*layout.teams})
+    table, season, undated = _completed(matches, league, label, kept, missing, first_day)
+    supposed = suppositions.results(season, settings)
+    newcomers = [team for team in layout.teams if team not in known]
+    linked = clubs_in(matches[is_played(matches) & (matches["league"] != league)])
+    unlinked = sorted({*layout.teams} - {*linked}) if layout.is_tournament and linked else []
+    names = {
         "Left out, with too few matches to belong to the league": guests,
-        "Rated as newcomers, with no result in the data": sorted(set(strangers) - set(guests)),
+        "Rated as newcomers, with no result in the data": newcomers,
+        f"Named under `season`, but not in {league}": suppositions.elsewhere,
+        "Ended level, and the data do not say who went through": [
+            " v ".join(tie) for tie in progress.unsettled
+        ],
     }
-    return [f"{what}: {', '.join(names)}." for what, names in notes.items() if names]
+    notes += [f"{what}: {', '.join(each)}." for what, each in names.items() if each]
+    return Schedule(
+        league,
+        label,
+        rules,
+        table,
+        season,
+        undated,
+        layout,
+        "",
+        unlinked,
+        notes,
+        deductions,
+        supposed,
+    )
 
 
-def _as_drawn(season: pd.DataFrame, rounds: int) -> pd.DataFrame:
-    """Until the regular rounds are over, later pairings would give away how those ended."""
-    pairs = np.sort(season[["home_team", "away_team"]].to_numpy(), axis=1)
-    is_regular = season.groupby(list(pairs.T)).cumcount() < rounds
-    return season if is_played(season)[is_regular].all() else season[is_regular | is_played(season)]
+def _as_in_data(competition: str, matches: pd.DataFrame) -> str:
+    names = {name_key(name): name for name in matches["league"].unique()}
+    return names.get(name_key(league_code(competition)), league_code(competition))
 
 
-def _meetings(season: pd.DataFrame) -> Counter:
-    return Counter(zip(season["home_team"], season["away_team"], strict=True))
+def _label(own: pd.DataFrame, matches: pd.DataFrame, wanted: str | None) -> str:
+    seasons = {str(name): rows for name, rows in own.groupby("season")}
+    if wanted:
+        if ".." in wanted:
+            raise SettingError("season.name", f"found {wanted}, but expected one season.")
+        alike = [name for name in seasons if start_year(name) == start_year(wanted)]
+        return wanted if wanted in alike or not alike else alike[-1]
+    unfinished = (n for n, rows in seasons.items() if not is_played(without_guests(rows)).all())
+    return next(unfinished, max(seasons, default=matches["season"].max()))
 
 
-def _doubt(
-    season: pd.DataFrame, previous: pd.DataFrame, rounds: int | None, *, is_set: bool
-) -> str:
-    clubs = len(clubs_in(season))
-    if rounds is None:
-        # The pairings after a split cannot be foreseen, but a whole season's list has them.
-        if is_played(season).all() or not 0 < 0.95 * len(previous) <= len(season):
-            return (
-                f"this league's season splits, so its pairings cannot be foreseen. {_GIVE_A_LIST}"
-            )
-        return ""
-    if len(season) < clubs and clubs < max(len(clubs_in(previous)), 4):
-        return (
-            f"only {clubs} clubs have appeared so far, so the rest of the season is unknown. "
+def _format(
+    rules: Rules,
+    season: pd.DataFrame,
+    previous: pd.DataFrame,
+    known: set[str],
+    config: Config,
+    notes: list[str],
+) -> tuple[Rules, Layout]:
+    """The rules with what the matches add to them, and their layout."""
+    if rules.stages == {}:
+        raise _UnknownFormatError(f"its format is not one of the shipped ones. {_SAY_THE_FORMAT}")
+    rules = replace(rules, stages=_with_groups(rules, season) or None)
+    if names := named_teams(rules):
+        teams = entrants.spelt_as_in_data(names, season, known, config.matches.aliases)
+        return rules, lay_out(rules, teams)
+
+    clubs = entrants.league_members(season, previous, known)
+    if len(season) < len(clubs) < max(len(clubs_in(previous)), 4) or not clubs:
+        raise _UnknownFormatError(
+            f"only {len(clubs)} clubs have appeared so far, so the rest of the season is unknown. "
             "Add a fixture list with --matches."
         )
-    for matches in [] if is_set else [season, previous]:
-        hosted = _meetings(matches)
-        extra = sum(max(count + hosted[pair[::-1]] - rounds, 0) for pair, count in hosted.items())
-        # A few play-off matches do not make another format.
-        if extra > 0.1 * len(matches):
-            return f"clubs meet more than {rounds} times, so this is no round robin. {_GIVE_A_LIST}"
-    return ""
+    if not rules.stages:
+        meetings = entrants.meetings_shown(without_guests(season), previous)
+        if not meetings:
+            raise _UnknownFormatError(f"its matches show no round robin. {_SAY_THE_FORMAT}")
+        stages = {"league": StageRules(meetings=meetings)}
+        rules = replace(rules, stages=stages, unverified=rules.unverified | {"stages.league"})
+        if config.competitions and not rules.keys:
+            notes.append(
+                f"`competitions` names {', '.join(config.competitions)}, not {rules.name}."
+            )
+    try:
+        return rules, lay_out(rules, dict(zip(clubs, clubs, strict=True)))
+    except SettingError as error:
+        if error.key in rules.keys.values():
+            raise
+    notes.append(
+        f"Its {len(clubs)} teams do not fit {rules.name}'s shipped rules, which are not used."
+    )
+    return _format(
+        with_settings(Rules(rules.name), config.season), season, previous, known, config, notes
+    )
 
 
-def _missing_pairings(season: pd.DataFrame, rounds: int) -> list[tuple[str, str]]:
-    hosted = _meetings(season)
-    missing = []
-    for number, pair in enumerate(combinations(clubs_in(season), 2)):
-        # Whoever has hosted less is next; when level, pairs take turns.
-        venues = (pair, pair[::-1]) if number % 2 else (pair[::-1], pair)
-        for _ in range(rounds - hosted[pair] - hosted[pair[::-1]]):
-            missing.append(min(venues, key=hosted.__getitem__))
-            hosted[missing[-1]] += 1
-    return missing
+def _with_groups(rules: Rules, season: pd.DataFrame) -> dict[str, StageRules]:
+    """The stages, with groups that are only counted filled in from the matches."""
+    stages = dict(rules.stages or {})
+    for name, stage in stages.items():
+        if isinstance(stage.groups, int) and (groups := entrants.groups_in(season, stage.groups)):
+            stages[name] = stage.model_copy(update={"groups": groups})
+    return stages
+
+
+def points_taken(deductions: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """The points taken from each of the layout's teams."""
+    totals = deductions.groupby("team")["points"].sum()
+    return totals.reindex(layout.teams, fill_value=0).to_numpy(np.float32)
+
+
+def _in_stages(
+    listed: pd.DataFrame, progress: Progress, notes: list[str], *, backdated: bool
+) -> pd.DataFrame:
+    """The matches that have a place in the format, with their `stage` and known winners."""
+    winners = np.full(len(listed), None)
+    for step in progress.plan.steps:
+        for tie in step.ties if isinstance(step, Knockout) else ():
+            if tie.winner >= 0:
+                is_home = progress.plan.matches.teams[tie.rows[-1], 0] == tie.winner
+                winners[tie.rows[-1]] = "home" if is_home else "away"
+    listed = listed.assign(stage=progress.stages, shootout_winner=winners)
+    kept = listed[listed["stage"] != ""]
+
+    first = progress.plan.steps[0]
+    if wanted := getattr(first, "matches", 0):
+        games = kept.loc[kept["stage"] == first.stage, ["home_team", "away_team"]]
+        if games.size < wanted * len(first.entrants):
+            raise _UnknownFormatError(
+                f"each team plays {wanted} matches, and not all are listed. Add a fixture list."
+            )
+    # A later stage's fixtures are hidden from a backdated run, which is no fault of the data.
+    is_hidden = ~is_played(listed) & backdated & (len(progress.plan.steps) > 1)
+    strays = listed[(listed["stage"] == "") & ~is_hidden]
+    if len(strays) > max(0.1 * len(listed), 3):
+        raise _UnknownFormatError(
+            f"{len(strays)} of its matches have no place in its format. {_SAY_THE_FORMAT}"
+        )
+    strays = strays[is_played(strays) | (not backdated)]
+    if len(strays):
+        pairs = ", ".join(strays["home_team"] + " v " + strays["away_team"])
+        notes.append(f"Left out, with no place in the format: {pairs}.")
+    return kept
+
+
+def _completed(
+    matches: pd.DataFrame,
+    league: str,
+    label: str,
+    season: pd.DataFrame,
+    missing: list[Pairing],
+    day: pd.Timestamp,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Index]:
+    """The match table with the `missing` pairings, the season's rows of it, and the added ones."""
+    added = pd.DataFrame(missing, columns=Pairing._fields).assign(
+        league=league, season=label, date=day
+    )
+    added.index = matches.index.max() + 1 + added.index
+    added = added.reindex(columns=[*matches.columns, "stage"])
+    flags = dict.fromkeys(matches.select_dtypes(bool), False)
+    added = added.fillna(flags).astype(matches.dtypes)
+    # Any other fixture is not to be forecast, and a later season's would make that the test.
+    is_other = (matches["league"] == league) & (~is_played(matches) | (matches["season"] > label))
+    others = matches.index[is_other].difference(season.index)
+    table = pd.concat([matches.drop(others), added[matches.columns]])
+    table = table.sort_values(["date", "home_team"], kind="stable")
+    renumbered = pd.Series(np.arange(len(table)), table.index)
+    season = pd.concat([season, added]).rename(index=renumbered)
+    return table.reset_index(drop=True), season, pd.Index(renumbered[added.index].to_numpy())

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pitchcast.pipeline.report.content import Table
 
-_SPELLINGS = {"rps": "RPS", "xg": "xG", "brier": "Brier", "aic": "AIC", "top4": "top 4"}
+_SPELLINGS = {"rps": "RPS", "xg": "xG", "brier": "Brier", "aic": "AIC"}
 
 
 def cells(table: Table, rows: int) -> tuple[list[str], list[bool], list[tuple[str, ...]]]:
@@ -33,7 +33,7 @@ def percent(chance: float, decimals: int = 1) -> str:
 def _heading(column: str) -> str:
     """`p_over_2_5` reads as `P(over 2.5)`."""
     words = re.sub(r"(?<=\d)_(?=\d)", ".", column).split("_")
-    text = " ".join(_SPELLINGS.get(word, word) for word in words)
+    text = re.sub(r"^p top(?=\d)", "p top ", " ".join(_SPELLINGS.get(word, word) for word in words))
     return f"P({text[2:]})" if column.startswith("p_") and column != "p_value" else text
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.config.forecasting import SeasonSettings
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.forecasting.season import SeasonForecast
 from pitchcast.pipeline.report.cells import percent
 from pitchcast.pipeline.report.content import Content, Figure, RunInfo, Section, Table
 from pitchcast.pipeline.report.drawing import new_figure
+from pitchcast.pipeline.report.rules import rules_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -19,48 +19,69 @@ if TYPE_CHECKING:
 
 def describe_season(info: RunInfo, forecast: SeasonForecast | None, schedule: Schedule) -> Content:
     if forecast is None:
-        reason = f"{info.league} is not simulated: {schedule.doubt}"
+        reason = f"{schedule.league} is not simulated: {schedule.doubt}"
         return Content([Section("The season", [reason], order=11)])
-    section = _section(forecast, info.config.season, schedule.season["season"].iloc[0])
-    return Content([section], exports={"season": forecast.table})
+    items: list[Table | Figure] = []
+    if forecast.tournament is not None:
+        items.append(_tournament_table(forecast, forecast.tournament, schedule))
+    if forecast.table is not None:
+        draw = partial(_draw_places, forecast.table)
+        items.append(_season_table(forecast, forecast.table))
+        items.append(Figure("positions", "The chance of each final place, %", draw))
+    elif len(forecast.standings):
+        items.append(Table("groups", "The groups", forecast.standings, page_rows=64))
+    items.append(rules_table(schedule))
 
-
-def _section(forecast: SeasonForecast, settings: SeasonSettings, season: str) -> Section:
-    table, rules = forecast.table, forecast.rules
-    summary = table.loc[:, :"p_relegation"]
-    note = (
-        f"{settings.simulations:,} simulated seasons, in which strengths are uncertain and drift. "
-        f"Low and high bound 90% of final points. Top is the first {rules.top_places} places and "
-        f"relegation the last {rules.relegation_places}. Ties go by "
-        f"{', '.join([*rules.tie_breaks, 'lot']).replace('_', ' ')}."
-    )
-    if rules.rounds is None:
-        note += " This is one table of all listed matches: the league's split is not applied."
+    favourite, chance = forecast.chances["p_title"].idxmax(), forecast.chances["p_title"].max()
+    headline = f"{favourite} win the title in {percent(chance)} of simulations."
+    if chance == 1:
+        headline = f"{favourite} have won the title."
     supposed = [
-        f"{r.home_team} {r.home_goals}-{r.away_goals} {r.away_team}" for r in settings.what_if
+        f"{each.home_team} {each.home_goals:.0f}-{each.away_goals:.0f} {each.away_team}"
+        for each in schedule.supposed.join(schedule.season[["home_team", "away_team"]]).itertuples()
     ]
-    supposed += [f"{club} lose {points} points" for club, points in settings.deductions.items()]
-    favourite = table.loc[table["p_title"].idxmax()]
-    headline = (
-        f"{favourite['team']} finish first in {percent(favourite['p_title'])} of simulations."
+    headline += f" Supposed: {'; '.join(supposed)}." if supposed else ""
+    is_dated = forecast.season[:4] in forecast.name or forecast.name[-4:].isdigit()
+    title = f"How {forecast.name}{'' if is_dated else f' {forecast.season}'} ends"
+    exports = {"season": forecast.table, "tournament": forecast.tournament}
+    return Content(
+        [Section(title, items, order=11, headline=headline)],
+        exports={name: frame for name, frame in exports.items() if frame is not None},
     )
-    return Section(
-        f"The end of {season}",
-        [
-            Table(
-                "season_odds",
-                "Final points and places",
-                summary.drop(columns="p_top") if rules.top_places == 4 else summary,
-                note,
-                formats={name: ".1%" for name in summary if name.startswith("p_")}
-                | {"expected_points": ".1f"},
-                in_terminal=True,
-                summary_rows=3,
-            ),
-            Figure("positions", "The chance of each final place, %", partial(_draw_places, table)),
-        ],
-        order=11,
-        headline=headline + (f" Supposed: {'; '.join(supposed)}." if supposed else ""),
+
+
+def _season_table(forecast: SeasonForecast, table: pd.DataFrame) -> Table:
+    chances = forecast.chances[list(forecast.zones)]
+    return Table(
+        "season_odds",
+        "Final points and places",
+        table.loc[:, :"points_high"].join(chances, on="team"),
+        f"{forecast.simulations:,} simulated seasons, in which strengths are uncertain and drift. "
+        "Low and high bound 90% of final points.",
+        formats=dict.fromkeys(chances, ".1%") | {"expected_points": ".1f"},
+        in_terminal=forecast.tournament is None,
+        summary_rows=3,
+    )
+
+
+def _tournament_table(forecast: SeasonForecast, table: pd.DataFrame, schedule: Schedule) -> Table:
+    chances = forecast.chances[[*forecast.rounds, "p_title"]]
+    # A round that everyone plays in says nothing.
+    chances = chances.loc[:, (chances < 1).any()]
+    shown = table[table.columns.intersection(["team", "group"])].join(chances, on="team")
+    note = f"{forecast.simulations:,} simulated tournaments."
+    if schedule.unlinked:
+        shown["team"] += np.where(shown["team"].isin(schedule.unlinked), " *", "")
+        note += " * No matches in any other competition, so rated from this one alone."
+    return Table(
+        "tournament_odds",
+        "The chance of reaching each round",
+        shown,
+        note,
+        formats=dict.fromkeys(chances, ".1%"),
+        in_terminal=True,
+        page_rows=64,
+        summary_rows=3,
     )
 
 

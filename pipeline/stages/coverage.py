@@ -21,13 +21,16 @@ def check_coverage(
     """Each finished test season, simulated from several points in it: a row for each club."""
     own = matches[matches["league"] == run.league]
     seasons = [own[own["season"] == name] for name in split.seasons("test")]
-    model, seed = strength_model(run), run.config.seed
+    model = strength_model(run)
     jobs = [
-        partial(replay_season, model, features.history, season, share, seed=seed)
+        partial(replay_season, model, features.history, season, share, config=run.config)
         for season in seasons
         if is_played(season).all()
         for share in SHARES_PLAYED
     ]
-    if not jobs:
-        raise SettingError("split.test", "it holds no finished season. Choose earlier ones.")
-    return pd.concat(run.workers.map(jobs, "Past seasons"), ignore_index=True)
+    replays = run.workers.map(jobs, "Past seasons")
+    if all(replay.empty for replay in replays):
+        raise SettingError(
+            "split.test", "it holds no finished season of a known format. Choose other seasons."
+        )
+    return pd.concat(replays, ignore_index=True)

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 def complete_schedule(run: Run, matches: pd.DataFrame) -> Schedule:
     """The running season's listed fixtures, and the pairings that no list holds."""
     schedule = running_season(
-        matches, run.league, run.config.season, today=run.today, backdated=run.backdated
+        matches, run.league, run.config, today=run.today, backdated=run.backdated
     )
     for note in schedule.notes:
         logger.warning("%s", note)

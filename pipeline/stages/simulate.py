@@ -7,7 +7,7 @@ from pitchcast.models.dynamic import DynamicStrength
 from pitchcast.pipeline.features.stage import Features
 from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
 from pitchcast.pipeline.forecasting.schedule import Schedule
-from pitchcast.pipeline.forecasting.season import SeasonForecast, forecast_season
+from pitchcast.pipeline.forecasting.season import SeasonForecast, fit_and_forecast
 from pitchcast.pipeline.report.season import describe_season
 from pitchcast.pipeline.stages.context import Run, described_by
 from pitchcast.pipeline.training.catalogue import build
@@ -25,13 +25,12 @@ def simulate_season(
         logger.warning("%s is not simulated: %s", run.league, schedule.doubt)
         return None
     job = partial(
-        forecast_season,
+        fit_and_forecast,
         strength_model(run),
         features.history,
         schedule,
         forecast.table,
-        run.config.season,
-        aliases=run.config.matches.aliases,
+        simulations=run.config.season.simulations,
         seed=run.config.seed,
     )
     return run.workers.map([job], "Simulating the season")[0]

@@ -98,13 +98,13 @@ def test_deductions_what_ifs_and_places_are_settings(forecast, league, day):
         forecast(league, day, season={"deductions": {away: -6}})
 
 
-def test_a_split_season_needs_a_list_and_a_finished_one_is_explained(forecast, league, day):
-    scottish = league.assign(league="SC0")
-    with pytest.raises(PitchcastError, match=r"season splits.*Add a fixture list"):
-        forecast(scottish[:425], day, league="SC0")
-    partly_listed = forecast(scottish[:430], day, league="SC0")
+def test_an_unknown_format_needs_a_list_and_a_finished_season_is_explained(forecast, league, day):
+    mexican = league.assign(league="MEX")
+    with pytest.raises(PitchcastError, match=r"not one of the shipped ones.*`competitions`"):
+        forecast(mexican[:425], day, league="MEX")
+    partly_listed = forecast(mexican[:430], day, league="MEX")
     assert (len(partly_listed["forecast"]), "season" in partly_listed) == (5, False)
-    assert "season" in forecast(scottish, day, league="SC0")
+    assert "season" in forecast(mexican, day, league="MEX", **{"season.rounds": 2})
     with pytest.raises(PitchcastError, match="2018/19 ended on"):
         forecast(league)
 
@@ -131,14 +131,6 @@ def test_a_misspelt_club_in_a_list_does_not_join_the_league(forecast, league, kn
     home, away = league.loc[449, ["home_team", "away_team"]]
     with pytest.raises(PitchcastError, match=f"would be an extra club.*Did you mean '{home}'"):
         forecast(extra_match(league[:known], f"{home}x", away, 30), league["date"][known])
-
-
-def test_pairings_after_a_split_are_hidden_until_it(forecast, league, day):
-    belgian = league.assign(league="B1")
-    for number, pair in enumerate(league.loc[445:, ["home_team", "away_team"]].to_numpy()):
-        belgian = extra_match(belgian, *pair, days_later=1 + number, home_goals=1, away_goals=0)
-    assert len(forecast(belgian, day, league="B1")["forecast"]) == 25
-    assert len(forecast(belgian, belgian["date"][450], league="B1")["forecast"]) == 5
 
 
 def test_old_data_get_a_warning(forecast, league, caplog):

@@ -32,7 +32,7 @@ TABLE = " table"
 
 
 class Slot(NamedTuple):
-    """An entry of a list of teams, such as a group's second place. -1 is the last."""
+    """An entry of a list of teams, such as a group's second place."""
 
     source: str
     place: int
@@ -51,7 +51,9 @@ class RoundRobin:
     stage: str
     entrants: tuple[Slot, ...]
     meetings: int = 0
-    """How often each pair meets, where the entrants are not yet known and so no match is listed."""
+    """How often each pair meets. The simulator pairs them itself unless they are `known`."""
+    matches: int | None = None
+    """In a league phase, how many listed matches each team plays instead."""
     tie_breaks: tuple[TieBreak, ...] = ()
     points_for_win: int = 3
     carry: Carry | None = None
@@ -61,7 +63,7 @@ class RoundRobin:
     """Teams that are at home even on neutral ground."""
     rows: tuple[int, ...] = ()
     known: tuple[int, ...] = ()
-    """The entrants, where they are known."""
+    """The entrants in rising order, where they are known and `rows` holds all their matches."""
 
 
 @dataclass(frozen=True, kw_only=True)
