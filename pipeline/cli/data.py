@@ -63,7 +63,8 @@ def fetch(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SOURCE]...", help="premierleague, fixturedownload or football-data."
+            metavar="[SOURCE]...",
+            help="premierleague, fixturedownload, football-data or international.",
         ),
     ] = None,
     league: Annotated[
@@ -94,7 +95,8 @@ def fetch(
 
     if not sources and not config:
         raise InputError(
-            "Name a source (premierleague, fixturedownload or football-data), or give --config."
+            "Name a source (premierleague, fixturedownload, football-data or international), or "
+            "give --config."
         )
     options = {
         "league": list(map(league_code, league or ())),
@@ -110,7 +112,8 @@ def fetch(
     if club and "fixturedownload" not in settings.source:
         raise InputError("--club is only for the source fixturedownload, which has clubs' pages.")
     collection = collect(settings, named_leagues(loaded.leagues), today)
-    table, notes = assemble(collection.documents, settings, today=today, leagues=loaded.leagues)
+    leagues = loaded.leagues or None  # With none named, show all that was fetched.
+    table, notes = assemble(collection.documents, settings, today=today, leagues=leagues)
     _show(Reading(table, [*collection.notes, *notes]), csv=csv)
     logger.info("The store is %s", store_folder())
 

@@ -18,7 +18,9 @@ from pydantic import (
 from pitchcast.pipeline.config.base import Seasons, Settings
 from pitchcast.pipeline.errors import InputError
 
-Source = Literal["premierleague", "fixturedownload", "football-data", "embedded", "local"]
+Source = Literal[
+    "premierleague", "fixturedownload", "football-data", "international", "embedded", "local"
+]
 DateOrder = Literal["day_first", "month_first"]
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -81,8 +83,8 @@ class MatchesSettings(Settings):
 
     source: Annotated[list[Source], _OneOrMore, Field(min_length=1)] = Field(default=["embedded"])
     """One source or a list, which is joined: `premierleague`, `fixturedownload`, `football-data`,
-    `embedded` (Premier League results that ship with pitchcast), or `local` (whatever was
-    downloaded before, else the embedded results)."""
+    `international` (men's national teams), `embedded` (Premier League results that ship with
+    pitchcast), or `local` (whatever was downloaded before, else the embedded results)."""
 
     files: Annotated[list[File], BeforeValidator(listed_files)] = Field(default=[])
     """Files, folders or glob patterns to read in place of `source`, and from Python also
@@ -131,8 +133,8 @@ class MatchesSettings(Settings):
     fixturedownload_club: str | None = None
     """Take only this club's results page from fixturedownload."""
 
-    fixturedownload_names: dict[_Word, _Word] = Field(default={"E0": "epl"})
-    """What fixturedownload's addresses call each league."""
+    fixturedownload_names: dict[_Word, _Word] = Field(default={})
+    """What fixturedownload's addresses call further leagues, such as `{F2: ligue-2}`."""
 
     premierleague_url: _Address = "https://sdp-prem-prod.premier-league-prod.pulselive.com/api"
     """The base address of premierleague.com's current API."""
@@ -145,6 +147,11 @@ class MatchesSettings(Settings):
 
     football_data_url: _Address = "https://football-data.co.uk"
     """The base address of football-data.co.uk."""
+
+    international_url: _Address = (
+        "https://raw.githubusercontent.com/martj42/international_results/master"
+    )
+    """The folder that holds the international results.csv and shootouts.csv."""
 
     @classmethod
     def checked(cls, **values: object) -> Self:

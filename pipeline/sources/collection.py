@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 import pandas as pd
 
@@ -14,7 +15,8 @@ from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, pyramid
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import EMBEDDED_LEAGUE, embedded_document, file_documents
-from pitchcast.pipeline.sources.sites import store
+from pitchcast.pipeline.sources.sites import checks, international, store
+from pitchcast.pipeline.sources.sites.copies import stored_copy, usable_contents
 from pitchcast.pipeline.sources.sites.download import Entry, OldApiError
 from pitchcast.pipeline.sources.sites.fetching import WAYS_FORWARD, update_store
 from pitchcast.pipeline.sources.sites.planning import Need, plan, uncovered
@@ -53,13 +55,16 @@ def collect(
     needs: dict[Entry, Need] = {}
     stored: list[Entry] = []
     embedded = False
-    for league in leagues or [DEFAULT_LEAGUE]:
+    nations = "international" in settings.source
+    if nations:
+        needs = {each.entry: Need(each, True) for each in international.downloads(settings)}
+    for league in leagues or ([] if nations else [DEFAULT_LEAGUE]):
         planned = plan(settings, league, today)
         local = _local_entries(league) if "local" in settings.source else []
         wants_embedded = "embedded" in settings.source or ("local" in settings.source and not local)
         if wants_embedded and league == EMBEDDED_LEAGUE:
             embedded = True
-        elif not planned and not local:
+        elif not (planned or local or nations):
             raise (
                 _nothing_stored(league)
                 if "local" in settings.source
@@ -75,14 +80,30 @@ def collect(
         downloaded = update_store(list(needs.values()), settings, findings)
     except OldApiError as error:
         raise _later_start(error, settings.seasons, train) from error
-    documents = list(map(store.load, dict.fromkeys([*downloaded, *stored])))
     origins = list(dict.fromkeys(entry.site.name for entry in downloaded))
+    copies = {
+        entry: stored_copy(entry, partial(checks.summarise, entry))
+        for entry in stored
+        if entry not in needs
+    }
+    documents = _documents(downloaded | usable_contents(copies, findings))
     if stored:
         origins.append("the store")
     if embedded:
         documents.append(embedded_document())
         origins.append("the embedded results")
+    if not documents:
+        cases = [case for note in findings.notes for case in note.examples]
+        raise UnreachableError(f"None of these could be had: {'; '.join(cases)}\n{WAYS_FORWARD}")
     return Collection(documents, " and ".join(origins), findings.notes)
+
+
+def _documents(contents: dict[Entry, bytes]) -> list[Document]:
+    pair = (international.RESULTS, international.SHOOTOUTS)
+    documents = [store.as_document(*item) for item in contents.items() if item[0] not in pair]
+    if international.RESULTS in contents:
+        documents.append(international.as_document(*(contents[entry] for entry in pair)))
+    return documents
 
 
 def _local_entries(league: str) -> list[Entry]:

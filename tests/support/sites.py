@@ -1,4 +1,4 @@
-"""The three sites on a loopback port, serving a match table in their own formats."""
+"""The sites on a loopback port, serving a match table in their own formats."""
 
 import json
 import random
@@ -54,6 +54,26 @@ def football_data_csv(matches):
     )
 
 
+def fixturedownload_feed(table):
+    """A table with the columns of the site's CSV files, as its JSON feed."""
+    table = table.rename(columns=lambda name: name.replace(" ", "")).fillna("")
+    numbers = {name: number for number, name in enumerate(table["RoundNumber"].unique(), start=1)}
+    rows = []
+    for row in table.to_dict("records"):
+        home, away = map(int, row["Result"].split("-")) if row["Result"] else (None, None)
+        rows.append(
+            {
+                "RoundNumber": numbers[row["RoundNumber"]],
+                "DateUtc": f"{pd.to_datetime(row['Date'], dayfirst=True)}Z",
+                **{name: row[name] for name in ("Location", "HomeTeam", "AwayTeam")},
+                "Group": row.get("Group") or None,
+                "HomeTeamScore": home,
+                "AwayTeamScore": away,
+            }
+        )
+    return json.dumps(rows).encode()
+
+
 def fixturedownload_table(matches):
     scores = zip(matches["home_goals"], matches["away_goals"], strict=True)
     return pd.DataFrame(
@@ -71,11 +91,15 @@ def fixturedownload_table(matches):
 
 
 class Sites:
-    """A running server. `intercept(path)` may answer in its place; `requests` logs each path."""
+    """A running server. `intercept(path)` may answer in its place; `requests` logs each path.
+
+    `files` holds further bodies, by path.
+    """
 
     def __init__(self, matches, *, fault_rate=0.0):
         self.matches = matches
         self.requests = []
+        self.files = {}
         self.user_agents = set()
         self.faults = Counter()
         self.intercept = lambda path: None
@@ -114,6 +138,7 @@ class Sites:
             "premierleague_old_url": f"{self.url}/football",
             "fixturedownload_url": f"{self.url}/fixturedownload",
             "football_data_url": f"{self.url}/football-data",
+            "international_url": f"{self.url}/international",
             "requests_per_second": 100_000,
             "patience_seconds": 2,
         }
@@ -122,6 +147,8 @@ class Sites:
         self.requests.append(path)
         if reply := self.intercept(path):
             return reply
+        if path in self.files:
+            return 200, {}, self.files[path]
         if self._faults_in_a_row < 2 and self._random.random() < self._fault_rate:
             self._faults_in_a_row += 1
             kind = self.faults.total() % len(FAULTS)

@@ -25,6 +25,10 @@ class BadResponseError(UnreachableError):
         """Whether this is how the site says that it has no such file."""
 
 
+class UnusableFileError(BadResponseError):
+    """A file is damaged, or not the right one. The message goes on from its name: `is a ...`."""
+
+
 class OldApiError(UnreachableError):
     """The seasons before `first_year` cannot be had, but later ones may be."""
 
@@ -40,6 +44,7 @@ class Site:
     source: str
     name: str
     terms: str
+    """The address of its terms of use. Empty if its data are in the public domain."""
     layout: Layout
 
 
@@ -62,6 +67,8 @@ FOOTBALL_DATA = Site(
     Layout.FOOTBALL_DATA,
 )
 SITES = (PREMIERLEAGUE, FIXTUREDOWNLOAD, FOOTBALL_DATA)
+"""The sites whose files are each a table of one league's matches, or a list of fixtures."""
+INTERNATIONAL = Site("international", "martj42/international_results", "", Layout.OURS)
 
 
 @dataclass(frozen=True)
@@ -77,14 +84,41 @@ class Entry:
     def year(self) -> int | None:
         return int(self.file[:4]) if self.file[:4].isdecimal() else None
 
+    @property
+    def is_one_club(self) -> bool:
+        """Whether it holds only one club's matches, as `2019-man-utd.html` does."""
+        return self.file[4:5] == "-"
+
     def __str__(self) -> str:
         return "/".join(filter(None, [self.site.source, self.league, self.file]))
 
 
 @dataclass(frozen=True)
+class Summary:
+    """How much a usable file holds, so that two copies can be compared."""
+
+    results: int = 0
+    last_result: str = ""
+    """Its day, as YYYY-MM-DD."""
+    values: int = 0
+    """The cells that are filled in."""
+    shortfall: str = ""
+    """What it lacks to be a finished season, as a phrase that goes on from its name."""
+
+
+@dataclass(frozen=True)
 class Download:
-    """How to get an entry. `fetch` advances the progress bar at most `steps` times."""
+    """How to get an entry, and how to check it."""
 
     entry: Entry
+    address: str
+    """Where it comes from, for messages."""
     fetch: Callable[["Client", Advance], bytes]
+    """It advances the progress bar at most `steps` times."""
+    summarise: Callable[[bytes], Summary]
+    """Raises `UnusableFileError` for a file that must not be stored or used."""
     steps: int = 1
+    may_not_exist: bool = False
+    """Whether the site's word that it has no such file is enough to go on without it."""
+    embedded: Callable[[], tuple[bytes, Summary]] | None = None
+    """The copy that ships with pitchcast, if there is one."""

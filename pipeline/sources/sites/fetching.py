@@ -11,7 +11,15 @@ from pitchcast.pipeline.errors import UnreachableError
 from pitchcast.pipeline.execution.progress import Advance, progress
 from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.sources.sites import store
-from pitchcast.pipeline.sources.sites.download import BadResponseError, Entry, OldApiError
+from pitchcast.pipeline.sources.sites.checks import require_no_worse
+from pitchcast.pipeline.sources.sites.copies import Copy, best_copy, usable_contents
+from pitchcast.pipeline.sources.sites.download import (
+    BadResponseError,
+    Download,
+    Entry,
+    OldApiError,
+    UnusableFileError,
+)
 from pitchcast.pipeline.sources.sites.planning import Need
 
 logger = logging.getLogger(__name__)
@@ -25,30 +33,31 @@ WAYS_FORWARD = (
 
 def update_store(
     needs: Sequence[Need], settings: MatchesSettings, findings: Findings
-) -> list[Entry]:
-    """Download what is absent or out of date, and return the entries that are then in the store."""
-    due = [need for need in needs if _is_due(need, settings)]
+) -> dict[Entry, bytes]:
+    """Download what is absent, damaged or out of date, and return all that can then be used."""
+    copies = {need.download.entry: best_copy(need.download) for need in needs}
+    due = [need for need in needs if _is_due(need, copies[need.download.entry], settings)]
     if settings.offline:
         for need in due:
             _go_on_without(need, UnreachableError("--offline rules out a download."), findings)
     elif due:
         _announce(due, settings)
         _download(due, settings, findings)
-    entries = [need.download.entry for need in needs]
-    absent = [str(entry) for entry in entries if not store.holds(entry)]
-    findings.note("warning", "files that could not be had, and were left out", absent)
-    return list(filter(store.holds, entries))
+        copies |= {need.download.entry: best_copy(need.download) for need in due}
+    return usable_contents(copies, findings)
 
 
-def _is_due(need: Need, settings: MatchesSettings) -> bool:
+def _is_due(need: Need, copy: Copy, settings: MatchesSettings) -> bool:
     entry = need.download.entry
-    lacking = need.required and not store.holds(entry)
-    return lacking or not store.is_current(entry, settings.refresh_hours)
+    lacking = copy.content is None and need.required and not need.download.may_not_exist
+    if lacking or copy.damage or copy.shortfall:
+        return True
+    return not store.is_current(entry, settings.refresh_hours)
 
 
 def _announce(due: Sequence[Need], settings: MatchesSettings) -> None:
     for site in dict.fromkeys(need.download.entry.site for need in due):
-        if not (store.store_folder() / site.source).exists():
+        if site.terms and not (store.store_folder() / site.source).exists():
             logger.info(
                 "First download from %s, which restricts how its data may be used: %s",
                 site.name,
@@ -79,9 +88,9 @@ def _download(due: Sequence[Need], settings: MatchesSettings, findings: Findings
         for need in due:
             entry, steps = need.download.entry, repeat(advance, need.download.steps)
             try:
-                store.save(entry, need.download.fetch(client, _one_of(steps)))
+                _replace(need.download, need.download.fetch(client, _one_of(steps)))
             except OldApiError as error:
-                if store.holds(entry):
+                if best_copy(need.download).content:
                     _go_on_without(need, error, findings)
                 else:
                     # The later seasons are needed whatever the user decides, so get them first.
@@ -90,12 +99,27 @@ def _download(due: Sequence[Need], settings: MatchesSettings, findings: Findings
                     old_api_failure = error
             except UnreachableError as error:
                 _go_on_without(need, error, findings)
-                if isinstance(error, BadResponseError) and error.missing and not store.holds(entry):
+                if _is_missing(error) and not store.holds(entry):
                     store.save(entry, None)
             for step in steps:
                 step()
     if old_api_failure:
         raise old_api_failure
+
+
+def _replace(download: Download, content: bytes) -> None:
+    """Store a response, if it is usable and no worse than the copy that we have."""
+    copy = best_copy(download)
+    if content != copy.content:
+        try:
+            summary = download.summarise(content)
+            require_no_worse(summary, copy.summary)
+        except UnusableFileError as error:
+            raise BadResponseError(f"{download.address} {error}.", missing=error.missing) from error
+    else:
+        summary = copy.summary
+    store.save(download.entry, content)
+    store.summary(download.entry, content, lambda _: summary)
 
 
 def _one_of(steps: Iterator[Advance]) -> Advance:
@@ -104,16 +128,30 @@ def _one_of(steps: Iterator[Advance]) -> Advance:
 
 
 def _go_on_without(need: Need, error: UnreachableError, findings: Findings) -> None:
-    entry = need.download.entry
-    if store.holds(entry):
-        case = f"{entry} is {_age(entry)}: {error}"
+    """Note that a download failed, or raise if the run cannot do without it."""
+    entry, copy = need.download.entry, best_copy(need.download)
+    if copy.content:
+        case = f"{entry} {_age(entry, copy)}: {error}"
         findings.note("warning", "downloads that could not be refreshed", [case])
-    elif need.required:
-        raise UnreachableError(f"{entry} is not in the store: {error}\n{WAYS_FORWARD}") from error
+    elif need.required and not _does_not_exist(need.download, error):
+        state = f"in the store {copy.damage}" if copy.damage else "is not in the store"
+        raise UnreachableError(f"{entry} {state}: {error}\n{WAYS_FORWARD}") from error
 
 
-def _age(entry: Entry) -> str:
+def _does_not_exist(download: Download, error: UnreachableError) -> bool:
+    """Whether the site says, now or when it was last asked, that it has no such season."""
+    said_before = store.checked(download.entry) is not None and not store.holds(download.entry)
+    return download.may_not_exist and (said_before or _is_missing(error))
+
+
+def _is_missing(error: UnreachableError) -> bool:
+    return isinstance(error, BadResponseError) and error.missing
+
+
+def _age(entry: Entry, copy: Copy) -> str:
+    if copy.is_embedded:
+        return f"is the copy that ships with pitchcast, up to {copy.summary.last_result}"
     when = store.checked(entry) or datetime.fromtimestamp(store.path_of(entry).stat().st_mtime, UTC)
     hours = (datetime.now(UTC) - when).total_seconds() / 3600
     age = f"{hours:.0f} hours" if hours < 48 else f"{hours / 24:.0f} days"
-    return f"{age} old, from {when:%Y-%m-%d}"
+    return f"is {age} old, from {when:%Y-%m-%d}"

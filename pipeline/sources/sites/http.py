@@ -15,19 +15,15 @@ import urllib3
 
 from pitchcast.pipeline.sources import limits
 from pitchcast.pipeline.sources.sites.download import BadResponseError, NoAnswerError
+from pitchcast.pipeline.sources.sites.network_errors import SetupError, TransientError, explained
 
 logger = logging.getLogger(__name__)
 
-_ATTEMPTS = 6
+_RETRIES = 5
+_RETRIED_STATUSES = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}
 _REDIRECTS = 3
 _LONGEST_PAUSE_SECONDS = 300
 _LONGEST_BODY_SECONDS = 120
-
-
-class _TransientError(Exception):
-    def __init__(self, what: str, retry_after: float = 0) -> None:
-        super().__init__(what)
-        self.retry_after = retry_after
 
 
 class Client:
@@ -62,29 +58,38 @@ class Client:
         # A site that was working deserves longer. After another has failed, suspect the network.
         share = 2 if working else 1 / 3 if self._failures else 1
         deadline = time.monotonic() + self._patience * share
-        attempts = _ATTEMPTS + working
-        for attempt in range(attempts):
+        # Retry counts the attempts and spaces them. It is not left to the connection pool, which
+        # cannot retry a body that breaks off, keep a deadline or respect our rate limit.
+        retry = urllib3.Retry(_RETRIES + working, backoff_factor=self._patience / 2**_RETRIES)
+        while True:
             try:
                 body = self._follow(url, query, headers, deadline)
-            except _TransientError as error:
+            except SetupError as error:
+                raise self._give_up(base, f"{url} {error}") from error
+            except TransientError as error:
                 failure = error
             else:
                 self._working.add(base)
                 return body
+            asked = failure.retry_after
+            message = f"{url} {failure}" + f", and asks for a pause of {asked:.0f} s" * bool(asked)
+            try:
+                retry = retry.increment(error=failure)
+            except urllib3.exceptions.MaxRetryError:
+                raise self._give_up(base, message) from failure
             # A site that was working and asks for a pause is worth waiting for.
-            if working and 0 < failure.retry_after <= _LONGEST_PAUSE_SECONDS:
-                deadline += failure.retry_after
-            pause = max(failure.retry_after, self._patience * 2.0 ** (attempt - _ATTEMPTS))
-            if attempt + 1 == attempts or time.monotonic() + pause >= deadline:
-                break
+            if working and asked <= _LONGEST_PAUSE_SECONDS:
+                deadline += asked
+            pause = max(asked, retry.get_backoff_time())
+            if time.monotonic() + pause >= deadline:
+                raise self._give_up(base, message) from failure
             if pause >= 5:
                 logger.info("%s %s. Waiting %.0f s.", urlsplit(url).hostname, failure, pause)
             time.sleep(pause)
-        asked = (
-            f", and asks for a pause of {failure.retry_after:.0f} s" if failure.retry_after else ""
-        )
-        self._failures[base] = f"{url} {failure}{asked}."
-        raise NoAnswerError(self._failures[base])
+
+    def _give_up(self, base: str, message: str) -> NoAnswerError:
+        self._failures[base] = f"{message}."
+        return NoAnswerError(self._failures[base])
 
     def _follow(
         self,
@@ -102,12 +107,8 @@ class Client:
                     if not response.is_redirect:
                         return self._body(response, url)
                     target = urljoin(url, response.headers["Location"])
-            except (TimeoutError, requests.Timeout, urllib3.exceptions.ReadTimeoutError) as error:
-                raise _TransientError("did not answer in time") from error
-            except requests.exceptions.SSLError as error:
-                raise _TransientError(f"failed the TLS handshake ({error})") from error
             except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-                raise _TransientError("could not be reached, or broke off") from error
+                raise explained(error) from error
             # football-data answers for a missing file with the one whose name is most like it.
             if urlsplit(target).path != urlsplit(url).path:
                 raise BadResponseError(f"{url} redirects to another file, {target}.", missing=True)
@@ -144,8 +145,8 @@ class Client:
 
     def _body(self, response: requests.Response, url: str) -> bytes:
         status = response.status_code
-        if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT) or status >= 500:
-            raise _TransientError(f"answered {status}", self._retry_after(response))
+        if status in _RETRIED_STATUSES:
+            raise TransientError(f"answered {status}", self._retry_after(response))
         if status != HTTPStatus.OK:
             missing = status in (HTTPStatus.MULTIPLE_CHOICES, HTTPStatus.NOT_FOUND)
             raise BadResponseError(f"{url} answered {status}.", missing=missing)
@@ -159,9 +160,9 @@ class Client:
                     f"{url} sent more than the limit of {limits.RESPONSE_BYTES:,} bytes."
                 )
             if time.monotonic() > deadline:
-                raise _TransientError("was too slow")
+                raise TransientError("was too slow")
         if not body.strip():
-            raise _TransientError("sent an empty answer")
+            raise TransientError("sent an empty answer")
         return bytes(body)
 
     def _retry_after(self, response: requests.Response) -> float:

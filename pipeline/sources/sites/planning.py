@@ -9,6 +9,7 @@ from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.matches.leagues import LEAGUES, neighbours
 from pitchcast.pipeline.sources.sites import fixturedownload, football_data, premierleague
+from pitchcast.pipeline.sources.sites.competitions import ADDRESSES, TOURNAMENTS
 from pitchcast.pipeline.sources.sites.download import Download
 
 DEFAULT_SEASONS = 10
@@ -41,10 +42,12 @@ def plan(settings: MatchesSettings, league: str, today: date) -> list[Need]:
 
 def uncovered(settings: MatchesSettings, league: str) -> InputError:
     sources = " or ".join(settings.source)
-    if league not in LEAGUES:
-        advice = (
-            f"{suggestion(league, LEAGUES)} Any other league needs your own files, in --matches."
-        )
+    if league in ADDRESSES and league not in LEAGUES:
+        years = TOURNAMENTS.get(league) or [f"{fixturedownload.first_year(settings, league)} on"]
+        advice = f"--set matches.source=fixturedownload has it for {', '.join(map(str, years))}."
+    elif league not in LEAGUES:
+        nearest = suggestion(league, [*LEAGUES, *ADDRESSES])
+        advice = f"{nearest} Any other league needs your own files, in --matches."
     else:
         advice = (
             f"--set matches.source=football-data has it from "
@@ -64,10 +67,22 @@ def _seasons(
         if site is None or (earliest := site.first_year(settings, league)) is None:
             continue
         first = max(span.first or 0, earliest)
-        years = range(first, max(first, min(span.last or running, today.year)) + 1)
+        # A tournament is drawn in the year before it is played.
+        latest = today.year + 1 if league in TOURNAMENTS else today.year
+        last = min(span.last or (latest if league in TOURNAMENTS else running), latest)
+        years = range(first, max(first, last) + 1)
         if span.last and span.last < earliest:
+            continue
+        if site is fixturedownload and _is_on_football_data(settings, league):
+            # Then it adds only the last season's fixtures, and a neighbour's are not needed.
+            downloads = site.downloads(settings, league, years[-1:]) if required else []
+            yield from (Need(download, required=False) for download in downloads)
             continue
         for download in site.downloads(settings, league, years):
             # A site may not have a season yet, which matters only if it was asked for by name.
             too_new = (download.entry.year or 0) >= max(running, first + 1) and not span.last
             yield Need(download, required and not too_new)
+
+
+def _is_on_football_data(settings: MatchesSettings, league: str) -> bool:
+    return "football-data" in settings.source and league in LEAGUES

@@ -22,6 +22,7 @@ from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.matches.statistics import pair
 from pitchcast.pipeline.sources.sites import premierleague_responses as responses
 from pitchcast.pipeline.sources.sites import store
+from pitchcast.pipeline.sources.sites.checks import summarise
 from pitchcast.pipeline.sources.sites.download import (
     PREMIERLEAGUE,
     BadResponseError,
@@ -62,13 +63,16 @@ def first_year(settings: MatchesSettings, league: str) -> int | None:
 
 
 def downloads(settings: MatchesSettings, league: str, years: Sequence[int]) -> list[Download]:
+    entries = {year: Entry(PREMIERLEAGUE, league, f"{year}.csv") for year in years}
     return [
         Download(
-            Entry(PREMIERLEAGUE, league, f"{year}.csv"),
+            entry,
+            f"premierleague.com's {season_name(year)}",
             partial(_fetch_season, settings, year),
+            partial(summarise, entry),
             steps=max(_MATCHES_A_SEASON - _stored_answers(year), 1),
         )
-        for year in years
+        for year, entry in entries.items()
     ]
 
 

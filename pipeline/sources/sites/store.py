@@ -2,10 +2,17 @@
 
     downloads/v1/<source>/<league>/<file>           a table that the file reader understands
     downloads/v1/<source>/<league>/.<file>.checked  when the site was last asked for it
+    downloads/v1/<source>/<league>/.<file>.summary  what the file holds; made again if it is absent
 
 A change to this arrangement takes a new version, and must keep reading the old ones.
 """
 
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -14,7 +21,8 @@ from pitchcast.pipeline.execution.storage import data_folder, write_whole
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import SUFFIXES
-from pitchcast.pipeline.sources.sites.download import SITES, Entry
+from pitchcast.pipeline.sources.sites.competitions import CUPS, TOURNAMENTS, as_cup_table
+from pitchcast.pipeline.sources.sites.download import SITES, Entry, Summary
 from pitchcast.pipeline.sources.tabular import read_bytes
 
 FORMAT_VERSION = 1
@@ -42,13 +50,27 @@ def stored_entries(league: str) -> list[Entry]:
     ]
 
 
-def load(entry: Entry) -> Document:
-    return as_document(entry, read_bytes(path_of(entry)))
+def read(entry: Entry) -> bytes:
+    return read_bytes(path_of(entry))
 
 
 def as_document(entry: Entry, content: bytes) -> Document:
-    season = season_name(entry.year) if entry.year else ""
+    is_tournament = entry.league in TOURNAMENTS
+    season = season_name(entry.year, calendar_year=is_tournament) if entry.year else ""
+    if entry.year and (is_tournament or entry.league in CUPS):
+        content = as_cup_table(content, str(entry), entry.league, entry.year)
     return Document(str(entry), content, entry.league, season, entry.site.layout)
+
+
+def summary(entry: Entry, content: bytes, summarise: Callable[[bytes], Summary]) -> Summary:
+    """`summarise(content)`, which reads the whole file, and so is kept beside the entry."""
+    path, digest = _beside(entry, "summary"), hashlib.sha256(content).hexdigest()
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return Summary(**json.loads(path.read_bytes())[digest])
+    made = summarise(content)
+    with suppress(OSError):
+        write_whole(path, json.dumps({digest: asdict(made)}).encode(), durable=False)
+    return made
 
 
 def save(entry: Entry, content: bytes | None) -> None:
@@ -56,12 +78,13 @@ def save(entry: Entry, content: bytes | None) -> None:
     if content is not None:
         write(path_of(entry), content)
     # Written second, so that a crash in between costs only a refresh.
-    write(_stamp(entry), datetime.now(UTC).isoformat().encode())
+    write(_beside(entry, "checked"), datetime.now(UTC).isoformat().encode())
 
 
 def write(path: Path, content: bytes, *, durable: bool = True) -> None:
     try:
-        write_whole(path, content, durable=durable)
+        # A file that is a symbolic link stays one.
+        write_whole(Path(os.path.realpath(path)), content, durable=durable)
     except OSError as error:
         raise PitchcastError(
             f"{path} cannot be written: {error.strerror}. Earlier downloads are intact. Make room, "
@@ -71,7 +94,9 @@ def write(path: Path, content: bytes, *, durable: bool = True) -> None:
 
 def checked(entry: Entry) -> datetime | None:
     try:
-        return datetime.fromisoformat(_stamp(entry).read_text(encoding="ascii")).astimezone(UTC)
+        return datetime.fromisoformat(
+            _beside(entry, "checked").read_text(encoding="ascii")
+        ).astimezone(UTC)
     except (OSError, ValueError):
         return None
 
@@ -91,5 +116,5 @@ def is_over(year: int, when: datetime) -> bool:
     return when >= datetime(year + 1, 9, 1, tzinfo=UTC)
 
 
-def _stamp(entry: Entry) -> Path:
-    return path_of(entry).with_name(f".{entry.file}.checked")
+def _beside(entry: Entry, kind: str) -> Path:
+    return path_of(entry).with_name(f".{entry.file}.{kind}")

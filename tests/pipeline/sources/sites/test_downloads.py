@@ -1,10 +1,13 @@
 import gzip
+import os
+import re
 import socket
 import subprocess
 import sys
 import threading
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import pandas as pd
@@ -242,7 +245,7 @@ def test_each_kind_of_fault_is_retried_with_growing_pauses(fetch, sites, pauses)
     sites.intercept = lambda path: next(faults, None)
     assert len(fetch("football-data", *ONE).table) == 30
     waits = [pause for pause in pauses if pause > 0.001]
-    assert waits == [waits[0] * 2**retry for retry in range(5)]
+    assert waits == [0.125 * 2**retry for retry in range(4)]
 
 
 def test_retry_after_is_honoured(fetch, sites, pauses):
@@ -286,6 +289,34 @@ def test_a_name_lookup_that_hangs_is_not_waited_for(fetch, monkeypatch):
     assert (outcome.status, "did not answer in time" in outcome.err) == (3, True)
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        (
+            "REQUESTS_CA_BUNDLE",
+            "absent.pem",
+            "CA bundle that does not exist. REQUESTS_CA_BUNDLE is",
+        ),
+        ("CURL_CA_BUNDLE", __file__, "CA bundle that holds no certificates. CURL_CA_BUNDLE is"),
+        ("https_proxy", "socks5://me:secret@ADDRESS", "pip install PySocks"),
+        ("https_proxy", "gopher://me:secret@ADDRESS", "proxy whose address is not valid"),
+        ("https_proxy", "http://me:secret@ADDRESS", "a proxy that failed"),
+    ],
+)
+def test_a_fault_in_certificates_or_proxy_is_named(
+    fetch, sites, pauses, monkeypatch, variable, value, cause
+):
+    if "socks" in value and find_spec("socks"):
+        pytest.skip("PySocks is installed")
+    for name in [name for name in os.environ if re.search("_proxy$|_ca_bundle$", name.lower())]:
+        monkeypatch.delenv(name)
+    address = sites.url.removeprefix("http://")
+    monkeypatch.setenv(variable, value.replace("ADDRESS", address))
+    outcome = fetch("football-data", *ONE, football_data_url=f"https://{address}")
+    assert outcome.status == 3
+    assert cause in outcome.err and "secret" not in outcome.err
+
+
 def test_a_failed_refresh_goes_on_and_gives_the_age(fetch, sites, data_dir, pauses):
     sites.matches = running_season(played=3)
     arguments = ("football-data", "--seasons", RUNNING)
@@ -321,7 +352,7 @@ def test_a_store_of_format_1_stays_readable(fetch, data_dir):
         "date,home_team,away_team,home_goals,away_goals\n2008-08-16,Hull City,Fulham,7,6\n"
     )
     (folder / ".2008.csv.checked").write_text("2020-01-01T00:00:00+00:00")
-    assert fetch("premierleague", *ONE).out.endswith(
+    assert fetch("premierleague", *ONE, "--offline").out.endswith(
         "E0,2008/09,2008-08-16,Hull,Fulham,7,6,False\n"
     )
 
