@@ -11,7 +11,16 @@ from pathlib import Path
 
 from benchmarks.timing import Measurement
 
-PARTS = ("paper", "forecasting", "reading", "goal_models", "studies", "player_mass", "scaling")
+PARTS = (
+    "paper",
+    "forecasting",
+    "reading",
+    "goal_models",
+    "studies",
+    "player_mass",
+    "downloads",
+    "scaling",
+)
 
 
 def row(result: Measurement) -> str:
