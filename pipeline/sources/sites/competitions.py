@@ -2,14 +2,12 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pitchcast.pipeline.matches.clubs import canonical_club
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.layouts import is_known
 from pitchcast.pipeline.sources.tabular import parse_tables
 
 ADDRESSES = {
@@ -31,8 +29,6 @@ ADDRESSES = {
     "UEFA Euro": "uefa-euro",
 }
 """Each league's name in the site's addresses. The last two are as `international` names them."""
-
-CUPS = {"UCL", "UEL", "UECL"}
 
 
 @dataclass(frozen=True)
@@ -62,8 +58,6 @@ TOURNAMENTS = {
     "UEFA Euro": {2024: Edition(51, "Germany")},
 }
 
-# A place in a group, such as 2A, 3ABCDF or 3D/E/F.
-_GROUP_PLACE = re.compile(r"[1-4][A-L](/?[A-L])*")
 _SIDES = ("hometeam", "awayteam")
 _COLUMNS = ["date", "home_team", "away_team", "score", "round", "group", "neutral"]
 
@@ -72,7 +66,7 @@ _Row = dict[str, str]
 
 def as_cup_table(content: bytes, name: str, league: str, year: int) -> bytes:
     """A cup's feed or page as a CSV file that also says which grounds are neutral."""
-    table = parse_tables(content, name, is_known)[0]
+    table = parse_tables(content, name)[0]
     keys = list(map(column_key, table.header))
     rows = [dict(zip(keys, map(str.strip, row), strict=False)) for row in table.rows]
     edition = TOURNAMENTS.get(league, {}).get(year)
@@ -81,7 +75,7 @@ def as_cup_table(content: bytes, name: str, league: str, year: int) -> bytes:
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
     for row in rows:
-        teams, score = [_team(row.get(side, "")) for side in _SIDES], _score(row)
+        teams, score = [row.get(side, "") for side in _SIDES], _score(row)
         neutral = row is final
         if edition:
             host = edition.host_at(row.get("location", ""))
@@ -94,10 +88,6 @@ def as_cup_table(content: bytes, name: str, league: str, year: int) -> bytes:
             [day, *teams, " - ".join(score), row.get("roundnumber"), row.get("group"), neutral]
         )
     return text.getvalue().encode()
-
-
-def _team(name: str) -> str:
-    return "To be announced" if _GROUP_PLACE.fullmatch(name) else name
 
 
 def _score(row: _Row) -> list[str]:

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from pitchcast.pipeline.matches.guests import without_guests
+from pitchcast.pipeline.matches.leagues import CUPS
 from pitchcast.pipeline.matches.schema import is_played
-from pitchcast.pipeline.sources.sites.competitions import CUPS, TOURNAMENTS
+from pitchcast.pipeline.sources.sites.competitions import TOURNAMENTS
 from pitchcast.pipeline.sources.sites.download import PREMIERLEAGUE, Entry
 
 # Leagues that go on after a double round robin: their matches, by league and number of clubs.
@@ -31,7 +32,7 @@ def shortfall(entry: Entry, matches: pd.DataFrame) -> str:
 
 def _is_whole(entry: Entry, year: int, results: pd.DataFrame) -> bool:
     last_day = results["date"].max()
-    if entry.is_one_club and entry.league in CUPS | TOURNAMENTS.keys():
+    if entry.is_one_club and entry.league in (*CUPS, *TOURNAMENTS):
         return True  # A club can go out in any round.
     if entry.league in TOURNAMENTS:
         edition = TOURNAMENTS[entry.league].get(year)

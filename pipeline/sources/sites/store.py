@@ -18,10 +18,11 @@ from pathlib import Path
 
 from pitchcast.pipeline.errors import PitchcastError
 from pitchcast.pipeline.execution.storage import data_folder, write_whole
+from pitchcast.pipeline.matches.leagues import CUPS
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.sources.document import Document
 from pitchcast.pipeline.sources.files import SUFFIXES
-from pitchcast.pipeline.sources.sites.competitions import CUPS, TOURNAMENTS, as_cup_table
+from pitchcast.pipeline.sources.sites.competitions import TOURNAMENTS, as_cup_table
 from pitchcast.pipeline.sources.sites.download import SITES, Entry, Summary
 from pitchcast.pipeline.sources.tabular import read_bytes
 
