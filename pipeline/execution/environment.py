@@ -172,10 +172,15 @@ def _installed() -> dict[str, Path]:
 def _places(top: str) -> list[str]:
     """A module's file or a package's folders, from memory if it has been imported."""
     if module := sys.modules.get(top):
-        contents = vars(module)
-        return [*(contents.get("__path__") or filter(None, [contents.get("__file__")]))]
-    spec = find_spec(top) if top else None
-    return [*(spec.submodule_search_locations or filter(None, [spec.origin]))] if spec else []
+        file, folders = vars(module).get("__file__"), vars(module).get("__path__")
+    elif spec := top and find_spec(top):
+        file, folders = spec.origin, spec.submodule_search_locations
+    else:
+        return []
+    if not file:
+        return list(folders or ())
+    # Not all its folders: TensorFlow adds those of other packages to its own.
+    return [str(Path(file).parent) if folders else file]
 
 
 def _python_folders() -> tuple[str, ...]:

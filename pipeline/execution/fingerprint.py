@@ -36,6 +36,7 @@ _BOOKKEEPING = {
     *("__module__", "__name__", "__package__", "__file__", "__path__", "__firstlineno__"),
     *("__builtins__", "__loader__", "__spec__", "__cached__", "__warningregistry__", "__doc__"),
     *("__dict__", "__weakref__", "__slotnames__", "__static_attributes__", "_abc_impl"),
+    "__classdictcell__",
     *("__annotations__", "__annotations_cache__", "__annotate__", "__annotate_func__"),
 }
 
@@ -162,7 +163,7 @@ class _Walk:
             return self._function(value)
         if isinstance(value, type):
             return self._class(value)
-        name = vars(value)["__name__"]
+        name = value.__name__
         if (library := self._library(name)) is not None:
             return "module", name, library
         return "module", _contents(value)

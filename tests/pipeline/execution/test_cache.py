@@ -123,6 +123,10 @@ def test_a_key_is_the_same_in_a_new_process_and_imports_no_tensorflow(cache):
     printed = run_python(script, env=os.environ | {"PYTHONHASHSEED": "1"})
     assert printed.split() == [cache.key(namespace["model"]), "False"]
 
+    Path("net.py").write_text("from tensorflow import keras\ndef build(): return keras.Model")
+    assert cache.key(load_object("net.py:build"))
+    assert cache.key(namespace["model"]) == printed.split()[0], "now that it has been imported"
+
 
 def test_data_that_only_look_alike_have_different_keys(cache):
     column = pd.Series([1, 2], name="a")
