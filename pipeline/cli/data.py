@@ -91,7 +91,8 @@ def fetch(
     from pitchcast.pipeline.sources.assembly import Reading, assemble
     from pitchcast.pipeline.sources.collection import collect
     from pitchcast.pipeline.sources.selection import named_leagues
-    from pitchcast.pipeline.sources.sites.store import store_folder
+    from pitchcast.pipeline.sources.sites.fetching import UNSAVED
+    from pitchcast.pipeline.sources.sites.store import StoreError, store_folder
 
     if not sources and not config:
         raise InputError(
@@ -112,6 +113,9 @@ def fetch(
     if club and "fixturedownload" not in settings.source:
         raise InputError("--club is only for the source fixturedownload, which has clubs' pages.")
     collection = collect(settings, named_leagues(loaded.leagues), today)
+    for note in collection.notes:
+        if note.reason == UNSAVED:  # A run can go on without storing, but that is all fetch is for.
+            raise StoreError(note.examples[0])
     leagues = loaded.leagues or None  # With none named, show all that was fetched.
     table, notes = assemble(collection.documents, settings, today=today, leagues=leagues)
     _show(Reading(table, [*collection.notes, *notes]), csv=csv)

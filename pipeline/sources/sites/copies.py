@@ -32,6 +32,10 @@ def stored_copy(entry: Entry, summarise: Callable[[bytes], Summary]) -> Copy:
         summary = store.summary(entry, content, summarise)
     except UnusableFileError as error:
         return Copy(damage=str(error))
+    return checked_copy(entry, content, summary)
+
+
+def checked_copy(entry: Entry, content: bytes, summary: Summary) -> Copy:
     is_over = entry.year and store.is_over(entry.year, datetime.now(UTC))
     return Copy(content, summary, shortfall=summary.shortfall if is_over else "")
 

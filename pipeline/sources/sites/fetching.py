@@ -1,18 +1,18 @@
 """Bringing the store up to date, and deciding which failures a run can go on from."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from itertools import repeat
 
 from pitchcast.pipeline.config.sources import MatchesSettings
-from pitchcast.pipeline.errors import UnreachableError
+from pitchcast.pipeline.errors import PitchcastError, UnreachableError
 from pitchcast.pipeline.execution.progress import Advance, progress
 from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.sources.sites import store
 from pitchcast.pipeline.sources.sites.checks import require_no_worse
-from pitchcast.pipeline.sources.sites.copies import Copy, best_copy, usable_contents
+from pitchcast.pipeline.sources.sites.copies import Copy, best_copy, checked_copy, usable_contents
 from pitchcast.pipeline.sources.sites.download import (
     BadResponseError,
     Download,
@@ -21,6 +21,8 @@ from pitchcast.pipeline.sources.sites.download import (
     UnusableFileError,
 )
 from pitchcast.pipeline.sources.sites.planning import Need
+
+UNSAVED = "downloads that could not be stored"
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +41,11 @@ def update_store(
     due = [need for need in needs if _is_due(need, copies[need.download.entry], settings)]
     if settings.offline:
         for need in due:
-            _go_on_without(need, UnreachableError("--offline rules out a download."), findings)
+            error = UnreachableError("--offline rules out a download.")
+            _go_on_without(need, copies[need.download.entry], error, findings)
     elif due:
         _announce(due, settings)
-        _download(due, settings, findings)
-        copies |= {need.download.entry: best_copy(need.download) for need in due}
+        copies |= _download(due, copies, settings, findings)
     return usable_contents(copies, findings)
 
 
@@ -75,51 +77,69 @@ def _announce(due: Sequence[Need], settings: MatchesSettings) -> None:
         )
 
 
-def _download(due: Sequence[Need], settings: MatchesSettings, findings: Findings) -> None:
+def _download(
+    due: Sequence[Need], copies: Mapping[Entry, Copy], settings: MatchesSettings, findings: Findings
+) -> dict[Entry, Copy]:
+    """Returns the downloads that were accepted."""
     from pitchcast.pipeline.sources.sites.http import Client
 
     client = Client(
         requests_per_second=settings.requests_per_second,
         patience_seconds=settings.patience_seconds,
     )
-    old_api_failure = None
+    accepted, old_api_failure = {}, None
     total = sum(need.download.steps for need in due)
     with closing(client), progress("Downloading", total) as advance:
         for need in due:
             entry, steps = need.download.entry, repeat(advance, need.download.steps)
+            copy = copies[entry]
             try:
-                _replace(need.download, need.download.fetch(client, _one_of(steps)))
+                content = need.download.fetch(client, _one_of(steps))
+                accepted[entry] = _checked(need.download, content, copy)
+                _save(entry, accepted[entry], findings)
             except OldApiError as error:
-                if best_copy(need.download).content:
-                    _go_on_without(need, error, findings)
+                if copy.content:
+                    _go_on_without(need, copy, error, findings)
                 else:
                     # The later seasons are needed whatever the user decides, so get them first.
                     if old_api_failure is None:
                         logger.warning("%s Going on with the later seasons.", error)
                     old_api_failure = error
+            except store.StoreError as error:
+                # premierleague.com's answers are too many to fetch without keeping them.
+                if not copy.content:
+                    raise
+                _go_on_without(need, copy, error, findings)
             except UnreachableError as error:
-                _go_on_without(need, error, findings)
+                _go_on_without(need, copy, error, findings)
                 if _is_missing(error) and not store.holds(entry):
-                    store.save(entry, None)
+                    with suppress(store.StoreError):
+                        store.save(entry, None)
             for step in steps:
                 step()
     if old_api_failure:
         raise old_api_failure
+    return accepted
 
 
-def _replace(download: Download, content: bytes) -> None:
-    """Store a response, if it is usable and no worse than the copy that we have."""
-    copy = best_copy(download)
-    if content != copy.content:
-        try:
-            summary = download.summarise(content)
-            require_no_worse(summary, copy.summary)
-        except UnusableFileError as error:
-            raise BadResponseError(f"{download.address} {error}.", missing=error.missing) from error
+def _checked(download: Download, content: bytes, copy: Copy) -> Copy:
+    """A response, if it is usable and no worse than the copy that we have."""
+    try:
+        summary = copy.summary if content == copy.content else download.summarise(content)
+        require_no_worse(summary, copy.summary)
+    except UnusableFileError as error:
+        raise BadResponseError(f"{download.address} {error}.", missing=error.missing) from error
+    return checked_copy(download.entry, content, summary)
+
+
+def _save(entry: Entry, copy: Copy, findings: Findings) -> None:
+    """A run can use a download that it could not store, as when the home folder is read-only."""
+    try:
+        store.save(entry, copy.content)
+    except store.StoreError as error:
+        findings.note("warning", UNSAVED, [str(error)])
     else:
-        summary = copy.summary
-    store.save(download.entry, content)
-    store.summary(download.entry, content, lambda _: summary)
+        store.summary(entry, copy.content or b"", lambda _: copy.summary)
 
 
 def _one_of(steps: Iterator[Advance]) -> Advance:
@@ -127,9 +147,9 @@ def _one_of(steps: Iterator[Advance]) -> Advance:
     return lambda: next(steps, lambda: None)()
 
 
-def _go_on_without(need: Need, error: UnreachableError, findings: Findings) -> None:
+def _go_on_without(need: Need, copy: Copy, error: PitchcastError, findings: Findings) -> None:
     """Note that a download failed, or raise if the run cannot do without it."""
-    entry, copy = need.download.entry, best_copy(need.download)
+    entry = need.download.entry
     if copy.content:
         case = f"{entry} {_age(entry, copy)}: {error}"
         findings.note("warning", "downloads that could not be refreshed", [case])
@@ -138,13 +158,13 @@ def _go_on_without(need: Need, error: UnreachableError, findings: Findings) -> N
         raise UnreachableError(f"{entry} {state}: {error}\n{WAYS_FORWARD}") from error
 
 
-def _does_not_exist(download: Download, error: UnreachableError) -> bool:
+def _does_not_exist(download: Download, error: PitchcastError) -> bool:
     """Whether the site says, now or when it was last asked, that it has no such season."""
     said_before = store.checked(download.entry) is not None and not store.holds(download.entry)
     return download.may_not_exist and (said_before or _is_missing(error))
 
 
-def _is_missing(error: UnreachableError) -> bool:
+def _is_missing(error: PitchcastError) -> bool:
     return isinstance(error, BadResponseError) and error.missing
 
 

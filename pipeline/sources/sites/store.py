@@ -29,6 +29,10 @@ from pitchcast.pipeline.sources.tabular import read_bytes
 FORMAT_VERSION = 1
 
 
+class StoreError(PitchcastError):
+    """The store cannot be written."""
+
+
 def store_folder() -> Path:
     return data_folder() / "downloads" / f"v{FORMAT_VERSION}"
 
@@ -87,7 +91,7 @@ def write(path: Path, content: bytes, *, durable: bool = True) -> None:
         # A file that is a symbolic link stays one.
         write_whole(Path(os.path.realpath(path)), content, durable=durable)
     except OSError as error:
-        raise PitchcastError(
+        raise StoreError(
             f"{path} cannot be written: {error.strerror}. Earlier downloads are intact. Make room, "
             "or set PITCHCAST_DATA_DIR to another folder, and run again."
         ) from error

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
+from pitchcast.pipeline import run
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, GOALS, KEYS, ODDS
 from pitchcast.pipeline.sources.sites import http
 from support.leagues import generate_league
@@ -134,6 +135,14 @@ def test_a_store_that_cannot_be_written_is_named(fetch, data_dir):
     (data_dir / "downloads").write_text("a file is in the way")
     outcome = fetch("football-data", *ONE)
     assert (outcome.status, "PITCHCAST_DATA_DIR" in outcome.err) == (1, True)
+
+
+def test_a_run_goes_on_with_a_download_that_it_cannot_store(sites, data_dir, tmp_path, caplog):
+    (data_dir / "downloads").write_text("a file is in the way")
+    matches = sites.settings | {"source": "football-data", "seasons": "2008/09"}
+    result = run("goals", out=tmp_path, set={"matches": matches, "stages": ["matches"]})
+    assert result.tables["matches_read"]["results"].item() == 30
+    assert "PITCHCAST_DATA_DIR" in caplog.text
 
 
 @pytest.mark.parametrize("form", ["feed", "page"])
