@@ -31,8 +31,7 @@ class Places:
 
     def seated(self, slots: Sequence[Slot]) -> np.ndarray:
         """The teams in `slots`."""
-        rows = [self.lists[slot.source][slot.place] for slot in slots]
-        return np.array(rows, int).reshape(len(slots), self.points.shape[1])
+        return np.array([self.lists[slot.source][slot.place] for slot in slots])
 
     def mask(self, teams: np.ndarray) -> np.ndarray:
         """Whether each of all the teams is among `teams`."""
@@ -62,7 +61,7 @@ class Places:
             measures = [m for each in step.tie_breaks for m in table.measures(each, order)]
             row = order[None, [slot.place]]
             records.append(np.take_along_axis(np.array([table.points, *measures]), row, 1)[:, 0])
-        places = np.zeros((len(records), self.points.shape[1]), np.int16)
+        places = np.zeros_like(self.seated(step.entrants), np.int16)
         for measure in np.swapaxes(records, 0, 1):
             places = separated(places, measure)
         best = self._order(places)[: step.count]

@@ -110,7 +110,8 @@ def _tickets(rates: np.ndarray, probabilities: np.ndarray, rng: np.random.Genera
     tickets = np.empty((len(rates), _TICKETS), np.int16)
     for first in range(0, len(rates), _GRIDS_AT_ONCE):
         rows = slice(first, first + _GRIDS_AT_ONCE)
-        grid = ScoreGrid.poisson(*rates[rows].T, RHO).with_outcomes(probabilities[rows])
+        grid = ScoreGrid.poisson(rates[rows, 0], rates[rows, 1], RHO)
+        grid = grid.with_outcomes(probabilities[rows])
         cumulative = grid.probabilities.reshape(-1, len(_BY_MARGIN))[:, _BY_MARGIN].cumsum(axis=1)
         # Rounding at a random point keeps the share of rare scores unbiased.
         offsets = rng.uniform(1e-6, 1 - 1e-6, (len(cumulative), 1))

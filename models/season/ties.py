@@ -75,7 +75,7 @@ def winners(
             leg[:, number, simulations] = np.where(is_home, goals[:, row], goals[::-1, row])
         is_over[number, simulations] = matches.played[list(tie.rows)].sum() == round_.legs
 
-    lead = sum(leg[0].astype(int) - leg[1] for leg in legs)
+    lead = np.sum([leg[0] - leg[1] for leg in legs], axis=0)
     for decider in round_.deciders:
         if decider == "away_goals":
             edge = np.where(venue > 0, legs[0][0] - legs[-1][1], legs[-1][0] - legs[0][1])

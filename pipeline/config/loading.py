@@ -101,7 +101,7 @@ def _keys_at(key: Key) -> list[str]:
     parts = (part for part in key if not isinstance(part, int))
     for part in parts:
         annotation = section.model_fields[part].annotation
-        if typing.get_origin(annotation) is dict:
+        if dict in map(typing.get_origin, [annotation, *typing.get_args(annotation)]):
             next(parts, None)
         section = sections_in(annotation)[0]
     names = [field.alias or name for name, field in section.model_fields.items()]

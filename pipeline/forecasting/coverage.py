@@ -50,7 +50,12 @@ def replay_season(
     - for each zone and round that the matches decide, columns such as `p_title` and `is_title`.
     """
     config, (league, name) = config or Config(), season[["league", "season"]].iloc[0]
-    only_rules = {"name": name, "competition": None, "deductions": {}, "what_if": []}
+    only_rules: dict[str, object] = {
+        "name": name,
+        "competition": None,
+        "deductions": {},
+        "what_if": [],
+    }
     config = config.model_copy(update={"season": config.season.model_copy(update=only_rules)})
     day = season["date"].iloc[int(share * len(season))]
     earlier = history[history["date"] < day]

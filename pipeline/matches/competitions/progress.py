@@ -30,7 +30,7 @@ from pitchcast.models.competition import (
 from pitchcast.models.season.places import Places, listed_results
 from pitchcast.models.season.ties import venues
 from pitchcast.pipeline.matches.competitions.layout import Layout
-from pitchcast.pipeline.matches.competitions.prospects import Prospects, place_bounds
+from pitchcast.pipeline.matches.competitions.prospects import Prospects, place_bounds, seat_together
 from pitchcast.pipeline.matches.schema import GOALS, GOALS_AFTER_EXTRA_TIME
 
 Pair = tuple[int, int]
@@ -103,8 +103,8 @@ class Progress:
     def _add_missing(self, step: RoundRobin | Knockout, pairs: Sequence[Pair]) -> None:
         for home, away in pairs:
             venue = venues(np.array(home), np.array(away), step.neutral, step.hosts)
-            names = [self._teams[team] for team in ((away, home) if venue < 0 else (home, away))]
-            self.missing.append(Pairing(step.stage, *names, neutral=bool(venue == 0)))
+            host, visitor = (self._teams[team] for team in (home, away)[:: -1 if venue < 0 else 1])
+            self.missing.append(Pairing(step.stage, host, visitor, neutral=bool(venue == 0)))
 
     def _follow_table(self, step: RoundRobin, is_due: bool) -> RoundRobin:
         shows_fixtures = is_due or not self._hide_undrawn
@@ -184,7 +184,7 @@ class Progress:
         if is_due and candidates.sum() == len(candidates):
             places = self.places.add_best(step)[:, 0]
             best, worst = place_bounds(-places, -places)
-            members = candidates[worst < step.count].any(axis=0)
+            members[:] = candidates[worst < step.count].any(axis=0)
             possible[:] = candidates[best < step.count].any(axis=0)
             if members.sum() == step.count and (step.allocation or (best == worst).all()):
                 possible = self.places.lists[step.name] == np.arange(len(self._teams))
@@ -201,7 +201,7 @@ class Progress:
             pair = list(self._pairs[tie.rows[0]])
             listed[pair] = True
             won[pair], lost[pair] = np.equal(pair, tie.winner), np.equal(pair[::-1], tie.winner)
-            _seat_together(seats, pair)
+            seat_together(seats, pair)
             self._add_missing(step, [(pair[1], pair[0])] * (step.legs - len(tie.rows)))
         if listed.sum() == len(seats):
             seats &= listed
@@ -217,7 +217,7 @@ class Progress:
         settled = ~np.delete(sides, np.array(over, int).ravel(), axis=1).any(axis=1)
         self.prospects.record(step.name, sides & ~lost, won, settled)
         self.prospects.record(losers_of(step.name), sides & ~won, lost, settled)
-        may_play = seats.any(axis=0)
+        may_play = seats.sum(axis=0) > 0
         self.rounds[step.name] = (
             may_play,
             listed | self.prospects.will_fill(step.entrants) & may_play,
@@ -230,7 +230,7 @@ class Progress:
         for row in self._left():
             for team in self._pairs[row]:
                 ahead[team].append(row)
-        entered, is_sure = seats.any(axis=0), seats[seats.sum(axis=1) == 1].any(axis=0)
+        entered, is_sure = seats.sum(axis=0) > 0, seats[seats.sum(axis=1) == 1].sum(axis=0) > 0
         # A finished table can be wrong about one side, and a finished knockout round cannot.
         needed = 1 if is_due and not self._follows_rounds(step) else 2
         ties = []
@@ -278,17 +278,3 @@ class Progress:
             return Tie(tuple(rows), host if lead > 0 else visitor)
         self.unsettled.append((self._teams[host], self._teams[visitor]))
         return Tie(tuple(rows))
-
-
-def _seat_together(seats: np.ndarray, pair: list[int]) -> None:
-    """Narrow who may fill each seat of a bracket, given that the `pair` meet."""
-    numbers = [np.unique(np.flatnonzero(seats[:, team]) // 2) for team in pair]
-    shared = np.intersect1d(*numbers)
-    options = shared if len(shared) else np.union1d(*numbers)
-    displaced = seats.reshape(-1, 2, seats.shape[1])[options].any(axis=(0, 1))
-    if not len(shared):
-        seats[seats[:, pair].any(axis=1)] |= displaced
-    seats[:, pair] = False
-    if len(options) == 1:
-        seats[2 * options[0] : 2 * options[0] + 2] = False
-    seats[2 * options, pair[0]] = seats[2 * options + 1, pair[1]] = True

@@ -43,7 +43,7 @@ class Prospects:
 
     def may_fill(self, slots: Sequence[Slot]) -> np.ndarray:
         """Whether each team may still end in one of `slots`. False is a proof, and True is not."""
-        return self.candidates(slots).any(axis=0)
+        return self.candidates(slots).sum(axis=0) > 0
 
     def will_fill(self, slots: Sequence[Slot]) -> np.ndarray:
         """Whether each team is sure to end in one of `slots`. True is a proof, and False is not."""
@@ -65,3 +65,17 @@ class Prospects:
 def place_bounds(least: np.ndarray, most: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The best and worst place, from 0, of teams that end with between `least` and `most`."""
     return (least > most[:, None]).sum(axis=1), (most >= least[:, None]).sum(axis=1) - 1
+
+
+def seat_together(seats: np.ndarray, pair: list[int]) -> None:
+    """Narrow who may fill each seat of a bracket, given that the `pair` meet."""
+    one, other = (np.unique(np.flatnonzero(seats[:, team]) // 2) for team in pair)
+    shared = np.intersect1d(one, other)
+    options = shared if len(shared) else np.union1d(one, other)
+    displaced = seats.reshape(-1, 2, seats.shape[1])[options].any(axis=(0, 1))
+    if not len(shared):
+        seats[seats[:, pair].any(axis=1)] |= displaced
+    seats[:, pair] = False
+    if len(options) == 1:
+        seats[2 * options[0] : 2 * options[0] + 2] = False
+    seats[2 * options, pair[0]] = seats[2 * options + 1, pair[1]] = True
