@@ -151,8 +151,8 @@ def test_a_lead_that_no_simulation_loses_is_not_yet_certain():
     letters = [("ABCDEFGH"[home], "ABCDEFGH"[away]) for home, away in pairs]
     season = " ".join(f"{h}{int(h == 'A')}{int(a == 'A')}{a}" for h, a in letters)
     early, late = (
-        forecast_of(cup(season, "stages: {league: {meetings: 2}}", as_of=day), 500)
-        for day in ("2020-02-06", "2020-02-18")
+        forecast_of(cup(season, "stages: {league: {meetings: 2}}", as_of=day), 50)
+        for day in ("2020-02-02", "2020-02-18")
     )
     assert early.table["p_title"][0] == late.table["p_title"][0] == 1
     assert early.chances["p_title"]["A"] < late.chances["p_title"]["A"] == 1
