@@ -1,153 +1,172 @@
-"""Score, refit and calibrate the dynamic model's constants, on seasons up to 2016/17.
+"""Fit, score and check the dynamic model's constants, on its development years alone.
 
-    python scripts/tune_dynamic.py score FILE...       RPS gap to the odds, by league
-    python scripts/tune_dynamic.py refit FILE...       least squares from the shipped constants
-    python scripts/tune_dynamic.py coverage FILE...    how often intervals of final points hold
+    python scripts/tune_dynamic.py fit DATA         fit every constant from a neutral start
+    python scripts/tune_dynamic.py score DATA       RPS on the development years
+    python scripts/tune_dynamic.py coverage DATA    how often intervals of final points hold
+    python scripts/tune_dynamic.py held-out DATA    RPS of clubs and nations on the later years
 
-Later seasons are dropped as the files are read.
+DATA is a folder with football-data/, football-data-extra/, epl-xg.csv, world/spi-matches.csv and
+world/international-results.csv. Development years end with 2016/17 for leagues, with June 2019 for
+links between them, and with 2017 for nations. Only `held-out` sees anything later.
 """
 
 import argparse
-from collections.abc import Iterator
-from dataclasses import replace
-from pprint import pprint
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from math import isinf
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
 
-from pitchcast.models.dynamic import DynamicStrength
-from pitchcast.models.dynamic.evidence import Signal
-from pitchcast.models.dynamic.tuning import TUNINGS, Tuning
-from pitchcast.models.market import implied_probabilities
+from dynamic_constants import cups, leagues, seasons, start
+from dynamic_constants.fitting import Trial, errors, market, outcomes
+from pitchcast.models.dynamic.tuning import Constants, read_constants
 from pitchcast.models.outcomes import PROBABILITIES
-from pitchcast.pipeline.evaluation.scores import Estimate
-from pitchcast.pipeline.forecasting.coverage import coverage_table, replay_season
-from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS, ODDS, is_played
+from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.sources import read_matches
 
-SIGNALS: dict[str, list[Signal]] = {
-    "results": ["goals"],
-    "stats": ["goals", "shots"],
-    "past_odds": ["goals", "shots", "odds"],
-}
-FITTED_FROM, JUDGED_FROM = "2005", "2010"
-MARKET_SHARE = 0.2
-"""The fit's target is the outcome moved this far towards the odds, which steadies it."""
+SHIPPED = Path(__file__).parents[1] / "models" / "dynamic" / "constants.json"
+CLUBS_UNTIL, NATIONS_UNTIL = "2019-07-01", "2018-01-01"
+JUDGED_FROM = "2010"
 
-FIXED = {
-    *("kind", "away_sign", "usual", "league", "shift_spread", "result_noise", "xg_share"),
-    *("doubt", "blind_spot"),
-}
-"""These are structure, only set a scale, or cannot be learned from match forecasts."""
+LEAGUES = ("football-data", "football-data-extra")
+CLUBS, NATIONS = "world/spi-matches.csv", "world/international-results.csv"
 
 
-class Trial(DynamicStrength):
-    def __init__(self, *, signals: list[Signal], tuning: Tuning) -> None:
-        super().__init__(signals=signals)
-        self.tuning = tuning
-
-    def tuning_for(self, level: str) -> Tuning:
-        return self.tuning
+def results(
+    data: Path, *names: str, seasons: str | None = None, before: str = "2100"
+) -> pd.DataFrame:
+    matches, _ = read_matches([data / name for name in names], seasons=seasons)
+    return matches[matches["home_goals"].notna() & (matches["date"] < before)]
 
 
-def countries(matches: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    return (country for _, country in matches.groupby(matches["league"].str.rstrip("0123")))
-
-
-def scored(matches: pd.DataFrame, level: str, since: str) -> pd.DataFrame:
-    """The matches that have odds to compare with and, for `stats`, shots."""
-    wanted = (matches["season"] >= since) & ~np.isnan(market(matches)[:, 0])
-    has_shots = matches.reindex(columns=["home_shots"])["home_shots"].notna()
-    return matches[wanted & (has_shots | (level != "stats"))]
-
-
-def market(matches: pd.DataFrame) -> np.ndarray:
-    closing, earlier = (matches.reindex(columns=c).to_numpy() for c in (CLOSING_ODDS, ODDS))
-    return implied_probabilities(np.where(np.isnan(closing), earlier, closing))
-
-
-def outcomes(matches: pd.DataFrame) -> np.ndarray:
-    return np.sign(matches["home_goals"] - matches["away_goals"]).to_numpy()[:, None] == [1, 0, -1]
-
-
-def forecast(model: DynamicStrength, matches: pd.DataFrame, asked: pd.DataFrame) -> np.ndarray:
-    forecasts = pd.concat(
-        model.walk_forward(country, asked.loc[asked.index.isin(country.index), KEYS])
-        for country in countries(matches)
-    )
-    return forecasts.loc[asked.index, PROBABILITIES].to_numpy()
-
-
-def errors(probabilities: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Two for each match, whose mean square is its RPS."""
-    return (probabilities - target)[:, [0, 2]]
-
-
-def score(matches: pd.DataFrame, level: str) -> None:
-    asked = scored(matches, level, JUDGED_FROM)
-    ours = forecast(DynamicStrength(signals=SIGNALS[level]), matches, asked)
-    rps = [(errors(p, outcomes(asked)) ** 2).mean(axis=1) for p in (ours, market(asked))]
-    gaps = pd.Series(rps[0] - rps[1], asked["league"])
-    for league, own in [*gaps.groupby("league"), ("all", gaps)]:
-        print(f"{league:4} {len(own):6} matches  gap {Estimate.of(own).text()}")
-
-
-def scaled(value: Any, factors: Iterator[float]) -> Any:
-    """`value` with each free constant multiplied by the next of `factors`. Zeros stay zero."""
-    if isinstance(value, tuple):
-        return tuple(scaled(part, factors) for part in value)
-    if isinstance(value, int | float):
-        return value * next(factors) if value and value < 1e6 else value
-    free = [name for name in value.__dataclass_fields__ if name not in FIXED]
-    return replace(value, **{name: scaled(getattr(value, name), factors) for name in free})
-
-
-def refit(matches: pd.DataFrame, level: str) -> None:
-    asked = scored(matches, level, FITTED_FROM)
-    target = (1 - MARKET_SHARE) * outcomes(asked) + MARKET_SHARE * market(asked)
-    counter = iter(range(1000))
-    scaled(TUNINGS[level], counter)
-
-    def tuning(steps: np.ndarray) -> Tuning:
-        return scaled(TUNINGS[level], iter(np.exp(steps).tolist()))
-
-    def residuals(steps: np.ndarray) -> np.ndarray:
-        ours = forecast(Trial(signals=SIGNALS[level], tuning=tuning(steps)), matches, asked)
-        # The steps are penalised, so a constant that hardly matters stays where it is.
-        return np.append(errors(ours, target), steps / 2)
-
-    pprint(tuning(least_squares(residuals, np.zeros(next(counter)), max_nfev=3, verbose=2).x))
-
-
-def coverage(matches: pd.DataFrame, level: str) -> None:
-    model = DynamicStrength(signals=SIGNALS[level])
-    clubs = [
-        replay_season(model, country, season, share, simulations=2000)
-        for country in countries(matches)
-        for _, season in scored(country, level, JUDGED_FROM).groupby(["league", "season"])
-        for share in (0, 0.5)
+def fit(data: Path, file: Path) -> None:
+    played = results(data, *LEAGUES, seasons="..2016/17")
+    with_xg = results(data, "football-data/*/E0.csv", "epl-xg.csv", seasons="..2016/17")
+    stages: list[tuple[str, Callable[[Constants, pd.DataFrame], Constants], pd.DataFrame]] = [
+        ("pace", leagues.fit_pace, played),
+        *((level, partial(leagues.fit_level, level), played) for level in leagues.SIGNALS),
+        ("clubs", cups.fit_clubs, results(data, CLUBS, before=CLUBS_UNTIL)),
+        ("nations", cups.fit_nations, results(data, NATIONS, before=NATIONS_UNTIL)),
+        ("xg beside shots", cups.fit_xg_beside_shots, with_xg),
+        *(
+            (f"spread, {level}", partial(seasons.fit_spread, level), played)
+            for level in leagues.SIGNALS
+        ),
     ]
-    print(coverage_table(pd.concat(clubs)).round(3).to_string(index=False))
+    constants = start.neutral()
+    for name, stage, matches in stages:
+        print(name, flush=True)
+        constants = stage(constants, matches)
+    write(constants, file)
+
+
+def write(constants: Constants, file: Path) -> None:
+    def rounded(value: Any) -> Any:
+        if isinstance(value, dict):
+            # JSON has no infinity, and it is the default wherever it occurs.
+            kept = (
+                item
+                for item in value.items()
+                if not (isinstance(item[1], float) and isinf(item[1]))
+            )
+            return {key: rounded(each) for key, each in kept}
+        if isinstance(value, tuple | list):
+            return [rounded(each) for each in value]
+        return float(f"{value:.3g}") if isinstance(value, float) else value
+
+    file.write_text(json.dumps(rounded(asdict(constants)), indent=1) + "\n")
+
+
+def rps(probabilities: np.ndarray, matches: pd.DataFrame) -> np.ndarray:
+    return (errors(probabilities, outcomes(matches)).reshape(-1, 2) ** 2).mean(axis=1)
+
+
+def walked_rps(model: Trial, matches: pd.DataFrame, asked: pd.DataFrame) -> np.ndarray:
+    fixtures = asked.filter([*seasons.KEYS, "neutral"])
+    return rps(model.walk_forward(matches, fixtures)[PROBABILITIES].to_numpy(), asked)
+
+
+def show(name: str, ours: np.ndarray, theirs: np.ndarray | None = None) -> None:
+    line = f"{name:24} {len(ours):6} matches  RPS {ours.mean():.5f}"
+    if theirs is not None:
+        gap, margin = (ours - theirs).mean(), 1.96 * (ours - theirs).std() / len(ours) ** 0.5
+        line += f"  gap {gap:.5f} ({gap - margin:.5f} to {gap + margin:.5f})"
+    print(line, flush=True)
+
+
+def score(data: Path, file: Path) -> None:
+    """Gaps are to the odds for leagues, and to FiveThirtyEight for clubs."""
+    constants, played = (
+        read_constants(file.read_bytes()),
+        results(data, *LEAGUES, seasons="..2016/17"),
+    )
+    for level, signals in leagues.SIGNALS.items():
+        asked = played[(played["season"] >= JUDGED_FROM) & ~np.isnan(market(played)[:, 0])]
+        asked = asked[asked["home_shots"].notna()] if level == "stats" else asked
+        ours = pd.Series(np.nan, asked.index)
+        for country in leagues.countries(played):
+            if len(own := asked[asked.index.isin(country.index)]):
+                ours[own.index] = walked_rps(Trial(constants, signals), country, own)
+        theirs, in_england = rps(market(asked), asked), asked["league"] == "E0"
+        show(level, ours.to_numpy(), theirs)
+        show(f"{level}, E0", ours[in_england].to_numpy(), theirs[in_england])
+    score_clubs(constants, results(data, CLUBS, before=CLUBS_UNTIL), "2018-07-01")
+    score_nations(constants, results(data, NATIONS, before=NATIONS_UNTIL), JUDGED_FROM)
+
+
+def held_out(data: Path, file: Path) -> None:
+    constants = read_constants(file.read_bytes())
+    score_clubs(constants, results(data, CLUBS), CLUBS_UNTIL)
+    score_nations(constants, results(data, NATIONS, before="2026"), NATIONS_UNTIL)
+
+
+def score_clubs(constants: Constants, matches: pd.DataFrame, since: str) -> None:
+    asked = matches[matches["date"] >= since]
+    ours, theirs = (
+        walked_rps(Trial(constants), matches, asked),
+        rps(asked[PROBABILITIES].to_numpy(), asked),
+    )
+    in_europe = asked["league"].isin(["UCL", "UEL", "UECL"])
+    show("clubs", ours, theirs)
+    show("clubs, UEFA", ours[in_europe], theirs[in_europe])
+
+
+def score_nations(constants: Constants, matches: pd.DataFrame, since: str) -> None:
+    show("nations", walked_rps(Trial(constants), matches, matches[matches["date"] >= since]))
+
+
+def coverage(data: Path, file: Path) -> None:
+    constants, played = (
+        read_constants(file.read_bytes()),
+        results(data, *LEAGUES, seasons="..2016/17"),
+    )
+    # These play a plain double round robin.
+    plain = played[played["league"].isin(["E0", "E1", "D1", "D2", "N1", "P1"])]
+    for level in leagues.SIGNALS:
+        print(f"\n{level}\n{seasons.coverage(constants, plain, level, JUDGED_FROM).round(2)}")
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (score, refit, coverage)}
+    tasks = {"fit": fit, "score": score, "coverage": coverage, "held-out": held_out}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("task", choices=tasks)
-    parser.add_argument("files", nargs="+", help="football-data files, folders or glob patterns")
-    parser.add_argument("--level", choices=SIGNALS, help="by default, each in turn")
+    parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "--constants",
+        type=Path,
+        default=SHIPPED,
+        help="the file to write or read; by default the model's own",
+    )
     arguments = parser.parse_args()
-    matches, _ = read_matches(arguments.files, seasons="..2016/17")
-    for level in [arguments.level] if arguments.level else SIGNALS:
-        print(f"\n{level}")
-        if scored(matches, level, JUDGED_FROM).empty:
-            print(f"No match from {JUDGED_FROM} on has odds and this level's signals.")
-        else:
-            tasks[arguments.task](matches[is_played(matches)], level)
+    with one_thread():
+        tasks[arguments.task](arguments.data, arguments.constants)
 
 
 if __name__ == "__main__":

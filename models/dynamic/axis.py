@@ -23,6 +23,12 @@ class Route(IntEnum):
     PROMOTED = 0
     RELEGATED = 1
     OUTSIDE = 2
+    SIDEWAYS = 3
+    """From a league that is not known to lie above or below."""
+
+
+_SIDEWAYS_SPREAD = 0.4
+"""Such a league may be a division higher or lower, which is learned from the clubs that move."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,10 +65,12 @@ class Axis:
     founder_spread: float
     """The spread of stature in a league's first season."""
     shifts: tuple[float, float, float] = (0, 0, 0)
-    """What each `Route` adds to stature."""
+    """What being promoted, relegated or from outside adds to stature."""
     shift_spread: float
     kept_on_move: float = 1
     """The share of stature that follows a club to another division."""
+    move_jump: float = 0
+    """The standard deviation of the further step in stature that such a move brings."""
     kept_on_return: float = 0
     """The share that a club still has after a season or more outside the data."""
 
@@ -71,6 +79,8 @@ class Axis:
         return _unknown(self._traits["spread"][: self._shared])
 
     def aged(self, belief: Belief, days: int) -> Belief:
+        if not days:
+            return belief
         layout = self._layout(belief)
         kept, variance = self._fading(days)
         return belief.aged(kept[layout], variance[layout])
@@ -108,27 +118,50 @@ class Axis:
         if route is None:
             founder = _unknown(np.where(stature, self.founder_spread, spreads))
             return belief.extended(record or founder, link)
-        shift = self.shifts[route]
+        shift = (*self.shifts, 0)[route]
         if record is None:
             record = _unknown(spreads)
         elif route == Route.OUTSIDE:
             shift += self.kept_on_return * (record.mean[0] - shift)
             record = _unknown(spreads)
-        else:
-            record = record.mapped(np.diag(np.where(stature, self.kept_on_move, 1)))
+        elif route != Route.SIDEWAYS:
+            record = record.aged(
+                np.where(stature, self.kept_on_move, 1), stature * self.move_jump**2
+            )
         link[0, len(self.league) + route] = 1
         return belief.extended(record.moved(shift * stature), link)
 
-    def design(self, belief: Belief, slots: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-        """A row for each pair of home and away `slots`, reading each `Kind` times its loading."""
+    def design(
+        self, belief: Belief, slots: np.ndarray, venues: np.ndarray, loadings: np.ndarray
+    ) -> np.ndarray:
+        """A row for each pair of home and away `slots`, reading each `Kind` times its loading.
+
+        Traits that do not change sign with the side count only where `venues` is 1.
+        """
         layout = self._layout(belief)
         design = np.zeros((len(slots), len(layout)))
-        design[:, : len(self.league)] = 1
+        design[:, : len(self.league)] = venues[:, None]
         clubs = design[:, self._shared :].reshape(len(slots), -1, len(self.club))
         rows = np.arange(len(slots))
-        clubs[rows, slots[:, 0]] = 1
-        clubs[rows, slots[:, 1]] = self._traits["away_sign"][self._shared :]
+        signs = self._traits["away_sign"][self._shared :]
+        clubs[rows, slots[:, 0]] = at_home = np.where(signs > 0, venues[:, None], 1)
+        clubs[rows, slots[:, 1]] = at_home * signs
         return design * loadings[:, self._traits["kind"][layout]]
+
+    def club_design(
+        self, belief: Belief, slot: int, sign: float, venue: float, loadings: list[float]
+    ) -> np.ndarray:
+        """The row for one club's part in a cup tie, where its strength counts `sign` times."""
+        design = np.zeros(len(belief.mean))
+        design[self._shared :].reshape(-1, len(self.club))[slot] = [
+            loadings[trait.kind] * (venue if trait.away_sign > 0 else sign) for trait in self.club
+        ]
+        return design
+
+    @property
+    def summer_variance(self) -> float:
+        """What the steps of one close season add to the variance of a club's strength."""
+        return sum(t.jump**2 for t in self.club if t.kind == Kind.TRUE and t.away_sign < 0)
 
     def reacted(self, belief: Belief, surprises: np.ndarray) -> Belief:
         """`belief` moved as the market will move, given each entry's share of the surprises."""
@@ -169,8 +202,11 @@ class Axis:
     @cached_property
     def _traits(self) -> dict[str, np.ndarray]:
         """Each field of `Trait`, over the shared traits and those of one club."""
-        shift = Trait(spread=self.shift_spread, jump=self.shift_spread / 8)
-        rows = [asdict(trait) for trait in self.league + (shift,) * len(Route) + self.club]
+        # An axis that promotion does not shift has no gap between leagues to learn.
+        sideways = _SIDEWAYS_SPREAD if any(self.shifts) else self.shift_spread
+        spreads = (self.shift_spread,) * len(self.shifts) + (sideways,)
+        shifts = tuple(Trait(spread=spread, jump=spread / 8) for spread in spreads)
+        rows = [asdict(trait) for trait in self.league + shifts + self.club]
         return {field: np.array([row[field] for row in rows]) for field in rows[0]}
 
     def _layout(self, belief: Belief) -> np.ndarray:

@@ -31,10 +31,12 @@ class Belief:
     def extended(self, other: "Belief", link: np.ndarray) -> "Belief":
         """The belief about x and `link @ x + y`, where y is independent and follows `other`."""
         shared = link @ self.covariance
-        return Belief(
-            np.concatenate([self.mean, link @ self.mean + other.mean]),
-            np.block([[self.covariance, shared.T], [shared, shared @ link.T + other.covariance]]),
-        )
+        size = len(self.mean)
+        covariance = np.empty((size + len(link),) * 2)
+        covariance[:size, :size] = self.covariance
+        covariance[size:, :size], covariance[:size, size:] = shared, shared.T
+        covariance[size:, size:] = shared @ link.T + other.covariance
+        return Belief(np.concatenate([self.mean, link @ self.mean + other.mean]), covariance)
 
     def updated(self, design: np.ndarray, values: np.ndarray, noise: np.ndarray) -> "Belief":
         """The posterior after seeing `values = design @ x + error`, with variances `noise`."""

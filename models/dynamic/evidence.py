@@ -1,8 +1,9 @@
 """What each match says about supremacy and pace: its result, its chances and its odds."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from math import isnan
 from typing import Literal, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ import pandas as pd
 
 from pitchcast.models.dynamic.axis import Kind
 from pitchcast.models.dynamic.prices import USUAL_PACE, implied_supremacy_and_pace
-from pitchcast.models.dynamic.tuning import PACE_WEIGHTS, Weights
+from pitchcast.models.dynamic.tuning import Constants, Level, PaceWeights, Weights
+from pitchcast.models.outcomes import league_points
+from pitchcast.models.paired.history import GOALS, columns_of
 
 Signal = Literal["goals", "shots", "xg", "odds"]
 
@@ -44,7 +47,8 @@ class Evidence:
         loadings = np.tile(np.eye(len(Source), len(Kind)), (len(table), 1, 1))
         loadings[:, :, Kind.TRUE] = 1
         _, *spreads = np.broadcast_arrays(values[0], *deviations)
-        return cls(table, np.column_stack(spreads) ** 2, loadings)
+        noise = np.column_stack(spreads) ** 2
+        return cls(np.where(np.isinf(noise), np.nan, table), noise, loadings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +58,12 @@ class Measurements:
     goals: np.ndarray
     xg: np.ndarray
     chances: np.ndarray
-    """Shots on target, shots off target and corners, over their norms: shape (3, matches, 2)."""
+    """The counts that `Weights.chances` lists, over their norms: shape (5, matches, 2)."""
     usual_goals: np.ndarray
-    """The league's recent mean of one side's goals, blended with expected goals."""
+    """The league's recent mean of one side's goals."""
     red_cards: np.ndarray
+    points: np.ndarray
+    """League points, which the table needs even if goals are not followed."""
     implied: np.ndarray
     """The supremacy and pace of the odds."""
     has_closing_odds: np.ndarray
@@ -86,10 +92,13 @@ class Measurements:
             pair("shots", "shots_on_target"),
         )
         off_target = np.maximum(pair("shots", "shots") - on_target, 0)
-        counts = np.array([_pace_goals(goals, xg), on_target, off_target, pair("shots", "corners")])
+        counts = np.array(
+            [goals, on_target, off_target, pair("shots", "corners"), xg, pair("xg", "nsxg")]
+        )
         leagues = matches.reindex(columns=["league"])["league"].astype("string").fillna("")
         usual = norms.after(counts.mean(axis=2).T, leagues).T
         chances = counts[1:] / np.where(usual > 0, usual, np.nan)[1:, :, None]
+        scores = np.column_stack(columns_of(matches, GOALS, "matches")).astype(float)
         odds, has_closing_odds = prices("home", "draw", "away")
         totals_odds, _ = prices("over_2_5", "under_2_5")
         return cls(
@@ -98,14 +107,15 @@ class Measurements:
             chances=np.minimum(chances, _MOST_NORMS),
             usual_goals=usual[0],
             red_cards=np.nan_to_num(pair("shots", "red_cards")),
+            points=league_points(_lead(scores)[:, None] * [1, -1]),
             implied=implied_supremacy_and_pace(odds, totals_odds),
             has_closing_odds=has_closing_odds,
             has_totals_odds=~np.isnan(totals_odds[:, 0]),
         )
 
     @property
-    def has_chances(self) -> np.ndarray:
-        return ~np.isnan(self.chances[:, :, 0]).all(axis=0)
+    def has_shots(self) -> np.ndarray:
+        return ~np.isnan(self.chances[:3, :, 0]).all(axis=0)
 
     @property
     def has_odds(self) -> np.ndarray:
@@ -113,10 +123,11 @@ class Measurements:
 
     def supremacy(self, weights: Weights) -> Evidence:
         margin, red_cards = _lead(self.goals), _lead(self.red_cards)
-        by_goals = weights.goal * margin + weights.win * np.sign(margin)
+        by_goals = np.sign(margin) * (weights.goal * np.abs(margin) ** weights.power + weights.win)
         by_xg = _lead(self.xg) * (weights.goal + weights.win / 2)
         result = _blend([by_goals, by_xg], [1 - weights.xg_share, weights.xg_share])
         chances = _blend(_lead(self.chances), weights.chances) * sum(weights.chances)
+        has_chances = ~np.isnan(chances)
         priced, priced_pace = self.implied.T
         evidence = Evidence.of(
             [
@@ -125,24 +136,23 @@ class Measurements:
                 priced * weights.odds * np.exp(weights.odds_pace * (priced_pace - USUAL_PACE)),
             ],
             [
-                np.where(self.has_chances, weights.finishing_noise, weights.result_noise),
+                np.where(has_chances, weights.finishing_noise, weights.result_noise),
                 weights.chances_noise,
                 np.where(self.has_closing_odds, weights.closing_noise, weights.odds_noise),
             ],
         )
         # Goals come from chances, so only what the chances do not explain is fresh evidence.
         for readings in (evidence.values, evidence.loadings):
-            explained = weights.overlap * readings[self.has_chances, Source.CHANCES]
-            readings[self.has_chances, Source.RESULT] -= explained
+            explained = weights.overlap * readings[has_chances, Source.CHANCES]
+            readings[has_chances, Source.RESULT] -= explained
         return evidence
 
-    def pace(self) -> Evidence:
+    def pace(self, weights: PaceWeights) -> Evidence:
         """The result and the chances still hold the extra goals that come of a mismatch."""
-        weights = PACE_WEIGHTS
-        goals = _pace_goals(self.goals, self.xg)
+        goals = _blend([self.goals, self.xg], [1 - weights.xg_share, weights.xg_share])
         # The log is linearised at the league's norm, as a goalless match has none.
         norms = np.fmax(self.usual_goals, 1)
-        chances = _blend(self.chances.mean(axis=2) - 1, weights.chances) * sum(weights.chances)
+        chances = _blend(self.chances[:3].mean(axis=2) - 1, weights.chances) * sum(weights.chances)
         return Evidence.of(
             [
                 np.log(norms) + goals.mean(axis=1) / norms - 1,
@@ -157,6 +167,33 @@ class Measurements:
         )
 
 
+class Readings:
+    """The evidence of some matches, under one level's constants."""
+
+    def __init__(self, measured: Measurements, constants: Constants, level: Level) -> None:
+        self.supremacy = measured.supremacy(level.weights)
+        self.pace = measured.pace(constants.pace.weights)
+        self.points = measured.points
+        self.goals: list[float] = measured.goals.mean(axis=1).tolist()
+        """The mean of the two sides' goals."""
+        self._in_ties = dict.fromkeys(constants.cups, self.supremacy)
+        for kind, cups in constants.cups.items():
+            if own := cups.result:
+                weights = replace(level.weights, goal=own.goal, win=own.win, power=own.power)
+                self._in_ties[kind] = measured.supremacy(weights)
+
+    def of_tie(self, row: int, kind: str) -> Iterator[tuple[float, float, list[float]]]:
+        """The value, variance and loadings of each reading of one cup tie's supremacy."""
+        evidence = self._in_ties[kind]
+        for source, value in enumerate(evidence.values[row].tolist()):
+            if not isnan(value):
+                yield (
+                    value,
+                    evidence.noise.item(row, source),
+                    evidence.loadings[row, source].tolist(),
+                )
+
+
 def _lead(pairs: np.ndarray) -> np.ndarray:
     return pairs[..., 0] - pairs[..., 1]
 
@@ -165,10 +202,6 @@ def _blend(readings: np.ndarray | list[np.ndarray], weights: Collection[float]) 
     """The weighted mean of those readings that are known."""
     known = np.tensordot(list(weights), ~np.isnan(readings), 1)
     return np.tensordot(list(weights), np.nan_to_num(readings), 1) / np.where(known, known, np.nan)
-
-
-def _pace_goals(goals: np.ndarray, xg: np.ndarray) -> np.ndarray:
-    return _blend([goals, xg], [1 - PACE_WEIGHTS.xg_share, PACE_WEIGHTS.xg_share])
 
 
 class Norms:

@@ -12,6 +12,9 @@ from pitchcast.models.market import implied_probabilities
 USUAL_PACE = 0.27
 """The log of the goals that a side usually scores against its equal."""
 
+GOALS_PER_SUPREMACY = float(np.exp(USUAL_PACE))
+"""The margin of goals that one unit of supremacy is worth between even sides."""
+
 RHO = -0.08
 """Dixon and Coles's correction: draws are a little commoner than independent goals make them."""
 
@@ -29,6 +32,14 @@ def goal_rates(supremacy: np.ndarray, pace: np.ndarray) -> tuple[np.ndarray, np.
     """Expected home and away goals. `pace` is the mean of their logs."""
     half = log_ratio(supremacy, pace) / 2
     return np.exp(pace + half), np.exp(pace - half)
+
+
+def supremacy_per_goal(supremacy: np.ndarray, pace: np.ndarray, goals: np.ndarray) -> np.ndarray:
+    """The change in supremacy that adds `goals` to the expected margin, divided by `goals`."""
+    margin = np.subtract(*goal_rates(supremacy, pace)) + goals
+    wanted = 2 * np.arcsinh(margin / 2 / np.exp(pace)) * np.exp(pace - USUAL_PACE)
+    even = np.full(len(goals), 1 / GOALS_PER_SUPREMACY)
+    return np.divide(wanted - supremacy, goals, out=even, where=np.abs(goals) > 1e-9)
 
 
 def score_grid(supremacy: np.ndarray, pace: np.ndarray) -> ScoreGrid:

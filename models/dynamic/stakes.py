@@ -6,31 +6,35 @@ from functools import cached_property
 
 import numpy as np
 
-LINES = {1: 0.37, 2: 0.13, 4: 0.09, -3: 0.25, -2: 0.13}
-"""Supremacy gained in the last round by a club level with a line under this many places.
+_PLACES = np.array([1, 2, 4, -3, -2])
+"""A line lies under this many places. Negative places count from the bottom.
 
-Negative places count from the bottom. The lines are where titles, promotion, European places and
-relegation are usually decided, so they need no knowledge of a league's rules.
+The lines are where titles, promotion, European places and relegation are usually decided, so they
+need no knowledge of a league's rules.
 """
-
-REACH = 2.1
-"""A line is within reach at about this many points, times the root of the matches left."""
-
-FADING = 0.105
-"""The rate at which stakes shrink with each further match left."""
 
 _FEWEST_CLUBS = 8
 _USUAL_POINTS, _USUAL_MATCHES = 1.37, 15
 """A club's points per match are projected as if it had begun with this record."""
 
 
-_PLACES, _GAINS = np.array(list(LINES)), np.array(list(LINES.values()))
+@dataclass(frozen=True, kw_only=True)
+class Stakes:
+    """How much a place in the table is worth playing for."""
+
+    gains: tuple[float, ...]
+    """The supremacy gained in the last round by a club level with each line."""
+    reach: float
+    """A line is within reach at about this many points, times the root of the matches left."""
+    fading: float
+    """The rate at which stakes shrink with each further match left."""
 
 
 @dataclass(frozen=True, eq=False)
 class PointsTable:
     """Points and matches played in a season, for each club's slot."""
 
+    worth: Stakes
     points: np.ndarray = field(default_factory=lambda: np.zeros(0))
     played: np.ndarray = field(default_factory=lambda: np.zeros(0))
     meetings: float = 2
@@ -42,7 +46,8 @@ class PointsTable:
 
     def next_season(self) -> "PointsTable":
         """An empty table, for a season as long as this one and at least home and away."""
-        return PointsTable(meetings=max(2, float(np.median(self.played)) / (len(self.played) - 1)))
+        meetings = float(np.median(self.played)) / (len(self.played) - 1)
+        return PointsTable(self.worth, meetings=max(2, meetings))
 
     def after(self, slots: np.ndarray, points: np.ndarray, relegated: int) -> "PointsTable":
         """With `points` earned by the clubs in `slots`, one match for each entry."""
@@ -53,7 +58,7 @@ class PointsTable:
         played[:size] += self.played
         met = self.met.copy()
         met.update(tuple(sorted(pair)) for pair in slots.tolist())
-        return PointsTable(earned, played, self.meetings, met, relegated)
+        return PointsTable(self.worth, earned, played, self.meetings, met, relegated)
 
     def stakes(self, slots: np.ndarray) -> np.ndarray:
         """The supremacy that each home side owes to having more to play for than its visitor.
@@ -84,8 +89,9 @@ class PointsTable:
         ranked = np.sort(projected[:, 0])[::-1]
         above, below = ranked[_PLACES - 1], ranked[_PLACES]
         margins = projected - np.where(projected >= above, below, above)
-        nearness = np.exp(-0.5 * (margins / REACH) ** 2 / np.maximum(left, 1)[:, None])
-        return nearness * self._undecided(left) @ _GAINS * np.exp(FADING * (1 - left)) * (left > 0)
+        nearness = np.exp(-0.5 * (margins / self.worth.reach) ** 2 / np.maximum(left, 1)[:, None])
+        urgency = np.exp(self.worth.fading * (1 - left)) * (left > 0)
+        return nearness * self._undecided(left) @ self.worth.gains * urgency
 
     def _undecided(self, left: np.ndarray) -> np.ndarray:
         """Whether each club can still finish on either side of each line."""

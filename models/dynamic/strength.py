@@ -1,27 +1,43 @@
-"""A Bayesian model of club strengths that drift."""
+"""A Bayesian model of team strengths that drift."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Self, get_args
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from pitchcast.models.dynamic.country import Country, Division
+from pitchcast.models.cups import find_cups
+from pitchcast.models.dynamic import ratings
+from pitchcast.models.dynamic.adjustments import (
+    Adjustment,
+    adjusted_goals,
+    checked_adjustments,
+    warn_of_unknown_teams,
+)
 from pitchcast.models.dynamic.evidence import Measurements, Norms, Signal
-from pitchcast.models.dynamic.learning import MatchDay, day_numbers, learn, match_days, pairs_of
+from pitchcast.models.dynamic.match_days import days_of, match_days, pairs_of
 from pitchcast.models.dynamic.outlook import FIXTURE, Outlook, TeamOutlook, outlook_dates
-from pitchcast.models.dynamic.prices import goal_rates, log_ratio, score_grid
-from pitchcast.models.dynamic.tuning import PACE, TUNINGS, Tuning
+from pitchcast.models.dynamic.prices import (
+    GOALS_PER_SUPREMACY,
+    goal_rates,
+    log_ratio,
+    score_grid,
+    supremacy_per_goal,
+)
+from pitchcast.models.dynamic.tuning import Constants, shipped_constants
+from pitchcast.models.dynamic.world import PARTS, World, supremacy_and_pace
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.settings import SettingValueError, check_settings
 from pitchcast.models.threads import one_thread
 
 _RECENT_MATCHES = 200
-"""The signals of this many of the latest matches decide which tuning is used."""
+"""The signals of this many of the latest matches decide which level's constants are used."""
 
-_PARTS = ["advantage", "stakes", "home", "away", "pace", "home_pace", "away_pace"]
+_FIXTURES_PER_GRID = 2000
 
 
 class DynamicStrength(Forecaster):
@@ -30,81 +46,128 @@ class DynamicStrength(Forecaster):
     A match has a supremacy, the log ratio of its two goal rates, and a pace, their mean log:
 
         supremacy = home advantage + strength(home) - strength(away) + stakes
-        pace      = the league's pace + pace(home) + pace(away)
+        pace      = the competition's pace + pace(home) + pace(away)
 
     Strength is a sum of traits that fade at different speeds and jump between seasons. The
     result, the chances and the odds of each past match are noisy readings of both. This follows
     the state-space models of Rue and Salvesen (2000) and Koopman and Lit (2015), with normal
     readings in place of their Poisson likelihoods, so that one pass of updates is enough.
 
-    `signals` names what is followed, where the matches have it: `goals`, `shots` (with corners and
-    red cards), `xg` and `odds`. A fixture's own odds are never used.
+    Cup ties and promotions put all leagues, and teams that have none, on one scale. There is no
+    home advantage where the column `neutral` is True.
+
+    Args:
+        signals: What is followed, where the matches have it: `goals`, `shots` (with corners and
+            red cards), `xg` (with non-shot xG) and `odds`. A fixture's own odds are never used.
+        adjustments: Changes to forecasts and outlooks, such as `{"team": "Arsenal", "goals": -0.3,
+            "first": "2026-01-10", "last": "2026-02-28"}`. `goals` is added to the team's expected
+            margin in each match. Either date may be left out. They change nothing that is learned.
+
+    Attributes:
+        level_: Whose constants are used: those for `results`, `stats` or `past_odds`.
     """
 
-    def __init__(self, *, signals: Sequence[Signal] = ("goals", "shots", "xg", "odds")) -> None:
+    def __init__(
+        self,
+        *,
+        signals: Sequence[Signal] = ("goals", "shots", "xg", "odds"),
+        adjustments: Sequence[Mapping[str, Any] | Adjustment] = (),
+    ) -> None:
         self.signals = signals
+        self.adjustments = adjustments
+
+    def constants(self) -> Constants:
+        """The model's constants. A subclass may return others."""
+        return shipped_constants()
 
     def fit(self, matches: pd.DataFrame) -> Self:
         self._norms = Norms()
         ordered, measured = self._measure(matches, self._norms)
         self._recent = _signals_had(measured)[-_RECENT_MATCHES:]
-        self.tuning_ = self.tuning_for(_richness(self._recent)[-1])
-        self.country_ = Country((self.tuning_.supremacy, PACE))
+        self.level_ = str(_levels(self._recent)[-1])
+        self.world_ = World(self.constants(), self.level_)
         return self._learn(matches, ordered, measured)
 
     def refit(self, matches: pd.DataFrame) -> Self:
-        if not hasattr(self, "country_"):
+        if not hasattr(self, "world_") or self.world_.last_day is None:
             return self.fit(matches)
-        is_new = day_numbers(matches) > self._last_day
+        is_new = days_of(matches) > self.world_.last_day
         if self._fingerprint(matches[~is_new]) != self._learned:
             return self.fit(matches)
         ordered, measured = self._measure(matches[is_new], self._norms)
         self._recent = np.vstack([self._recent, _signals_had(measured)])[-_RECENT_MATCHES:]
-        if self.tuning_for(_richness(self._recent)[-1]) != self.tuning_:
+        if _levels(self._recent)[-1] != self.level_ or self.constants() != self.world_.constants:
             return self.fit(matches)
         return self._learn(matches, ordered, measured)
-
-    @one_thread()
-    def _learn(self, matches: pd.DataFrame, new: pd.DataFrame, measured: Measurements) -> Self:
-        for _ in learn(self.country_, new, measured, self.tuning_.weights):
-            pass
-        self._last_day = day_numbers(matches).max(initial=np.iinfo(int).min)
-        self._learned = self._fingerprint(matches)
-        return self
-
-    def _fingerprint(self, matches: pd.DataFrame) -> tuple[object, ...]:
-        """Changes if a match is added or removed, or if one of its numbers is corrected."""
-        numbers = matches.select_dtypes(["number", "bool"]).to_numpy(float, na_value=0)
-        bits = np.nan_to_num(numbers).view(np.uint64)
-        # Whole numbers add up exactly, in any order of rows.
-        mixed = (bits ^ bits >> np.uint64(40)).sum(axis=1) * day_numbers(matches).astype(np.uint64)
-        return tuple(self.signals), len(matches), int(mixed.sum())
 
     def forecast(self, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Probabilities, expected goals, and what they are made of.
 
-        `home_attack`, `home_defence`, `away_attack` and `away_defence` are log goal rates, measured
-        from the league's average, and higher is better. `home_advantage` and `stakes` are what
-        the ground and the table add to the log ratio of home to away goals. `supremacy` and
-        `pace` give the goal rates, through `prices.goal_rates`.
+        `home_attack`, `home_defence`, `away_attack` and `away_defence` are log goal rates, and
+        higher is better. In a league match they are measured from the league's average.
+        `home_advantage` and `stakes` are what the ground and the table add to the log ratio of
+        home to away goals. `supremacy` and `pace` give the goal rates, by `prices.goal_rates`.
         """
         check_is_fitted(self)
-        return _table(_parts(self.country_, self.tuning_, fixtures, iter(())), fixtures.index)
+        parts = np.empty((len(fixtures), len(PARTS)))
+        for match_day in match_days(fixtures):
+            parts[match_day.rows] = self.world_.parts(match_day)
+        return self._table(parts, fixtures, (team.name for team in self.world_.teams))
 
     @one_thread()
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
-        """One pass through `matches`, or one for each tuning if their signals come or go."""
-        matches, measured = self._measure(matches, Norms())
-        levels = _richness(_signals_had(measured))[
-            day_numbers(matches).searchsorted(day_numbers(fixtures))
-        ]
-        parts = np.empty((len(fixtures), len(_PARTS)))
-        for level in np.unique(levels):
-            tuning = self.tuning_for(level)
-            country = Country((tuning.supremacy, PACE))
-            learning = learn(country, matches, measured, tuning.weights)
-            parts[levels == level] = _parts(country, tuning, fixtures[levels == level], learning)
-        return _table(parts, fixtures.index)
+        """One pass through `matches`, or one for each level if their signals come or go."""
+        parts = np.empty((len(fixtures), len(PARTS)))
+        asked = match_days(fixtures)
+        for position, world in self._worlds(matches, np.array([each.day for each in asked], int)):
+            parts[asked[position].rows] = world.parts(asked[position])
+        return self._table(
+            parts, fixtures, pairs_of(matches).flat if self.adjustments else iter(())
+        )
+
+    def ratings(self, day: date | str | None = None) -> pd.DataFrame:
+        """A row for each team that still plays, best first, as on `day` or after the last match.
+
+        `rating` is the margin of goals by which it would beat the average team on neutral ground,
+        and `sd` that figure's standard deviation. `attack` and `defence` add up to it: goals
+        scored and goals prevented. `cup_only` marks a team rated without league matches, whose
+        `league` is its latest cup. Only teams of one `group` are linked by matches, and each group
+        has its own average and its own `rank`.
+        """
+        check_is_fitted(self)
+        last_day = self.world_.last_day or 0
+        when = last_day if day is None else int(_day_numbers([day])[0])
+        if when < last_day:
+            raise ValueError(
+                f"The model knows matches after {day}. For an earlier day, use `rating_history`"
+            )
+        return ratings.ratings(self.world_, when)
+
+    @one_thread()
+    def rating_history(self, matches: pd.DataFrame, days: Collection[date | str]) -> pd.DataFrame:
+        """The `ratings` on each of `days` from the matches before it, with a `date` column first.
+
+        It takes one pass through `matches`, and leaves the model as it was.
+        """
+        numbers = np.unique(_day_numbers(days))
+        tables = {
+            pd.Timestamp(numbers[position], unit="D"): table
+            for position, world in self._worlds(matches, numbers)
+            if len(table := ratings.ratings(world, int(numbers[position])))
+        }
+        if not tables:
+            return pd.DataFrame(columns=["date", *ratings.COLUMNS])
+        return (
+            pd.concat(tables, names=["date"])
+            .sort_index()
+            .reset_index("date")
+            .reset_index(drop=True)
+        )
+
+    def linked(self, home: str, away: str) -> bool:
+        """Whether matches, directly or through other teams, put the two on one scale."""
+        check_is_fitted(self)
+        return self.world_.linked(home, away)
 
     def outlook(self, fixtures: pd.DataFrame) -> Outlook:
         """What `pitchcast.models.season.simulate` needs to play `fixtures`, all of one season."""
@@ -123,105 +186,100 @@ class DynamicStrength(Forecaster):
         league: str | None = None,
         season: str | None = None,
     ) -> TeamOutlook:
-        """The strengths of `teams` on each of `dates`, which lie in one season of `league`.
+        """The strengths of `teams` on each of `dates`, in one season of a league or a cup.
 
         The covariance holds today's uncertainty, the drift to come, and a lasting error for each
-        team that no signal shows.
+        club that no signal shows. In a cup, the clubs of one league share the doubt about its
+        level. An adjustment counts for the share of `dates` that it covers.
         """
         check_is_fitted(self)
-        if not len(teams):
-            return TeamOutlook((), dates, *np.zeros((3, 0)), np.zeros((0, 0)))
-        tuning, axis = self.tuning_, self.tuning_.supremacy
-        days, names = dates.to_numpy("datetime64[D]").astype(int), np.array(list(teams), object)
-        division = _division(self.country_, MatchDay(int(days[0]), league, season, days, names))
-        slots = np.array([division.slots[team] for team in teams])
-        strengths, paces = division.beliefs
-        waits = np.maximum(days - division.day, 0).repeat(len(slots))
-        drifting = axis.ahead(strengths, np.tile(slots, len(days)), waits).covariance
-        lasting = np.tile(np.eye(len(slots)), (len(days), len(days)))
-        return TeamOutlook(
-            tuple(teams),
-            dates,
-            strength=tuning.scale * axis.club_totals(strengths, away_sign=-1)[slots],
-            advantage=axis.level(strengths) / 2
-            + tuning.scale * axis.club_totals(strengths, away_sign=1)[slots],
-            pace=PACE.level(paces) / 2 + PACE.club_totals(paces, away_sign=1)[slots],
-            covariance=tuning.doubt**2 * drifting + tuning.blind_spot**2 * lasting,
-        )
+        outlook = ratings.team_outlook(self.world_, list(teams), dates, league, season)
+        if not (len(teams) and self.adjustments):
+            return outlook
+        names, days = np.array(outlook.teams, object), _day_numbers(dates)[:, None]
+        goals = adjusted_goals(checked_adjustments(self.adjustments), names, days).mean(axis=0)
+        return replace(outlook, strength=outlook.strength + goals / GOALS_PER_SUPREMACY)
+
+    @one_thread()
+    def _learn(self, matches: pd.DataFrame, new: pd.DataFrame, measured: Measurements) -> Self:
+        for _ in self.world_.learn(match_days(new), measured, find_cups(matches, days_of(matches))):
+            pass
+        self._learned = self._fingerprint(matches)
+        return self
+
+    def _worlds(self, matches: pd.DataFrame, days: np.ndarray) -> Iterator[tuple[int, World]]:
+        """Each position in the sorted `days`, with what is known before that day."""
+        matches, measured = self._measure(matches, Norms())
+        played, numbers = match_days(matches), days_of(matches)
+        cups = find_cups(matches, numbers)
+        levels = _levels(_signals_had(measured))[numbers.searchsorted(days)]
+        for level in np.unique(levels):
+            world = World(self.constants(), level)
+            learning = (match_day.day for match_day in world.learn(played, measured, cups))
+            unlearned = next(learning, np.inf)
+            for position in np.flatnonzero(levels == level).tolist():
+                while unlearned < days[position]:
+                    unlearned = next(learning, np.inf)
+                yield position, world
 
     def _measure(self, matches: pd.DataFrame, norms: Norms) -> tuple[pd.DataFrame, Measurements]:
         if not self.signals or not set(self.signals) <= set(get_args(Signal)):
             problem = f"should be some of {', '.join(get_args(Signal))}, not {self.signals!r}"
             raise SettingValueError(type(self).__name__, "signals", problem)
         check_settings(self)
-        matches = matches.sort_values(["date", "home_team"], kind="stable")
+        checked_adjustments(self.adjustments)
+        matches = matches.sort_values(["date", "home_team", "away_team"], kind="stable")
         return matches, Measurements.of(matches, self.signals, norms)
 
-    def tuning_for(self, level: str) -> Tuning:
-        """The constants for a history with `results`, `stats` or `past_odds`. May be overridden."""
-        return TUNINGS[level]
+    def _fingerprint(self, matches: pd.DataFrame) -> tuple[object, ...]:
+        """Changes if a match is added or removed, or if one of its numbers is corrected."""
+        numbers = matches.select_dtypes(["number", "bool"]).to_numpy(float, na_value=0)
+        bits = np.nan_to_num(numbers).view(np.uint64)
+        # Whole numbers add up exactly, in any order of rows.
+        weights = 2 * np.arange(bits.shape[1], dtype=np.uint64) + np.uint64(1)
+        mixed = (bits ^ bits >> np.uint64(40)) @ weights * days_of(matches).astype(np.uint64)
+        return tuple(self.signals), len(matches), int(mixed.sum())
+
+    def _table(
+        self, parts: np.ndarray, fixtures: pd.DataFrame, known: Iterator[str]
+    ) -> pd.DataFrame:
+        if adjustments := checked_adjustments(self.adjustments):
+            pairs = pairs_of(fixtures)
+            warn_of_unknown_teams(adjustments, {*known, *pairs.flat})
+            goals = adjusted_goals(adjustments, pairs, days_of(fixtures)[:, None])
+            rate = supremacy_per_goal(*supremacy_and_pace(parts), goals @ [1, -1])
+            parts[:, [PARTS.index("home"), PARTS.index("away")]] += goals * rate[:, None]
+        return _columns(parts, fixtures.index)
+
+
+def _day_numbers(days: Collection[date | str]) -> np.ndarray:
+    return pd.to_datetime(list(days), format="ISO8601").to_numpy("datetime64[D]").astype(int)
 
 
 def _signals_had(measured: Measurements) -> np.ndarray:
-    return np.column_stack([measured.has_odds, measured.has_chances])
+    return np.column_stack([measured.has_odds, measured.has_shots])
 
 
-def _richness(signals_had: np.ndarray) -> np.ndarray:
-    """The name of the tuning that suits the first 0, 1, 2 ... matches."""
-    signals = pd.DataFrame(signals_had)
-    odds, chances = signals.rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy().T
-    levels = np.select([odds > 0.3, chances > 0.3], ["past_odds", "stats"], "results")
-    return np.append("results", levels)
+def _levels(signals_had: np.ndarray) -> np.ndarray:
+    """The name of the level that suits the first 0, 1, 2 ... matches."""
+    odds, shots = (
+        pd.DataFrame(signals_had).rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy().T
+    )
+    return np.append(
+        "results", np.select([odds > 0.3, shots > 0.3], ["past_odds", "stats"], "results")
+    )
 
 
-def _division(country: Country, fixtures: MatchDay) -> Division:
-    league = fixtures.league or country.league_of(fixtures.pairs.flat)
-    return country.division_on(fixtures.day, league, fixtures.season, fixtures.pairs)
-
-
-def _placeable(days: list[MatchDay]) -> Iterator[MatchDay]:
-    """A fixture that names no league stands alone, since its own clubs decide where it belongs."""
-    for day in days:
-        if day.league:
-            yield day
-        else:
-            for row in range(len(day.rows)):
-                yield day._replace(rows=day.rows[[row]], pairs=day.pairs[[row]])
-
-
-def _parts(
-    country: Country, tuning: Tuning, fixtures: pd.DataFrame, learning: Iterator[int]
-) -> np.ndarray:
-    """The `_PARTS` of each fixture, once `learning` has been run up to its day."""
-    parts = np.empty((len(fixtures), len(_PARTS)))
-    unlearned = next(learning, np.inf)
-    for match_day in _placeable(match_days(fixtures)):
-        while unlearned < match_day.day:
-            unlearned = next(learning, np.inf)
-        division = _division(country, match_day)
-        slots = division.slots_of(match_day.pairs)
-        axis, (strengths, paces) = tuning.supremacy, division.beliefs
-        grounds = tuning.scale * axis.club_totals(strengths, away_sign=1)[slots].sum(axis=1)
-        parts[match_day.rows] = np.column_stack(
-            [
-                axis.level(strengths) + grounds,
-                division.table.stakes(slots),
-                tuning.scale * axis.club_totals(strengths, away_sign=-1)[slots],
-                np.full(len(slots), PACE.level(paces)),
-                PACE.club_totals(paces, away_sign=1)[slots],
-            ]
-        )
-    return parts
-
-
-def _table(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:
+def _columns(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:
     advantage, stakes, home, away, league_pace, home_pace, away_pace = parts.T
-    supremacy, pace = advantage + stakes + home - away, league_pace + home_pace + away_pace
+    supremacy, pace = supremacy_and_pace(parts)
     home_goals, away_goals = goal_rates(supremacy, pace)
+    batches = np.array_split(np.array([supremacy, pace]), len(parts) // _FIXTURES_PER_GRID + 1, 1)
+    probabilities = np.vstack([score_grid(*batch).outcomes() for batch in batches])
     # At the league's pace, so that a club's figures do not depend on its opponent.
     home, away = log_ratio(home, league_pace) / 2, log_ratio(away, league_pace) / 2
     columns = dict(
-        zip(PROBABILITIES, score_grid(supremacy, pace).outcomes().T, strict=True),
+        zip(PROBABILITIES, probabilities.T, strict=True),
         home_expected_goals=home_goals,
         away_expected_goals=away_goals,
         home_attack=home + home_pace,

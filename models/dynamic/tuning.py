@@ -1,26 +1,34 @@
-"""The model's constants, chosen on seasons up to 2016/17. See docs/dynamic-model.md."""
+"""The model's constants. `scripts/tune_dynamic.py` fits them and writes `constants.json`."""
 
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from math import inf
 
-from pitchcast.models.dynamic.axis import Axis, Kind, Trait
+from pydantic import TypeAdapter
+
+from pitchcast.models.dynamic.axis import Axis
+from pitchcast.models.dynamic.stakes import Stakes
 
 
 @dataclass(frozen=True, kw_only=True)
 class Weights:
     """How a match is read as supremacy. Each noise is a standard deviation.
 
-    By default chances and odds are so noisy as to be ignored.
+    A reading with infinite noise is ignored.
     """
 
     goal: float
     win: float
     """Winning says more than its margin, and a rout less."""
-    xg_share: float = 0.35
+    power: float = 1
+    """The margin is raised to this before it is weighed."""
+    xg_share: float = 0
     """The share of the result that expected goals take over."""
     result_noise: float = 1.2
-    chances: tuple[float, float, float] = (1, 1, 1)
-    """Shots on target, shots off target and corners, each as a multiple of the league's norm."""
-    chances_noise: float = 100
+    chances: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+    """Shots on and off target, corners, xG and non-shot xG, each over the league's norm."""
+    chances_noise: float = inf
     overlap: float = 0
     """How much of the luck in the chances shows again in the result."""
     finishing_noise: float = 1.2
@@ -30,8 +38,8 @@ class Weights:
     odds: float = 1
     odds_pace: float = 0
     """The power of the priced goal rate, over the usual one, by which odds are scaled."""
-    odds_noise: float = 100
-    closing_noise: float = 100
+    odds_noise: float = inf
+    closing_noise: float = inf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +56,14 @@ class PaceWeights:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning:
-    """The constants for one level of information."""
+class Pace:
+    axis: Axis
+    weights: PaceWeights
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level:
+    """The constants that depend on which signals the matches have."""
 
     supremacy: Axis
     weights: Weights
@@ -64,134 +78,65 @@ class Tuning:
     """The standard deviation of a lasting error in a club's strength that no signal shows."""
 
 
-_LEAGUE = (
-    Trait(spread=0.08, drift=0.02),
-    Trait(kind=Kind.CHANCES_BIAS, spread=0.08, drift=0.02),
-    Trait(kind=Kind.MARKET_BIAS, spread=0.04, drift=0.02),
-)
-"""Home advantage, and how much more of it the chances and the odds show."""
+@dataclass(frozen=True, kw_only=True)
+class Links:
+    """How the levels of leagues differ and change."""
 
-# A club's traits are its stature, its squad, its form, its own ground's advantage and, where
-# there are shots, how far its chances flatter it.
-TUNINGS = {
-    "results": Tuning(
-        supremacy=Axis(
-            usual=0.28,
-            league=_LEAGUE[:1],
-            club=(
-                Trait(spread=0.19, jump=0.11),
-                Trait(spread=0.1, half_life_days=840, drift=0.19, kept=0.81, jump=0.13),
-                Trait(spread=0.04, half_life_days=92, drift=0.27, kept=0, jump=0.04),
-                Trait(spread=0.03, kept=0.95, jump=0.012, away_sign=1),
-            ),
-            founder_spread=0.26,
-            shifts=(-0.68, 0.56, -0.36),
-            shift_spread=0.08,
-            kept_on_move=0.9,
-            kept_on_return=0.56,
-        ),
-        weights=Weights(goal=0.58, win=0.4),
-        scale=1.01,
-        doubt=0.75,
-        blind_spot=0.17,
-    ),
-    "stats": Tuning(
-        supremacy=Axis(
-            usual=0.28,
-            league=_LEAGUE[:2],
-            club=(
-                Trait(spread=0.15, jump=0.13),
-                Trait(spread=0.1, half_life_days=430, drift=0.29, kept=0.94, jump=0.13),
-                Trait(spread=0.04, half_life_days=30, drift=0.58, kept=0, jump=0.04),
-                Trait(spread=0.03, kept=0.95, jump=0.014, away_sign=1),
-                Trait(kind=Kind.CHANCES_BIAS, spread=0.07, kept=0.29, jump=0.16),
-            ),
-            founder_spread=0.4,
-            shifts=(-0.76, 0.61, -0.2),
-            shift_spread=0.08,
-            kept_on_move=0.88,
-            kept_on_return=0.67,
-        ),
-        weights=Weights(
-            goal=0.56,
-            win=0.51,
-            chances=(0.59, 0.46, 0.38),
-            chances_noise=0.9,
-            overlap=0.63,
-            finishing_noise=1.03,
-            red_card_result=0.54,
-            red_card_chances=-0.37,
-        ),
-        scale=1.02,
-        doubt=0.84,
-        blind_spot=0.09,
-    ),
-    "past_odds": Tuning(
-        supremacy=Axis(
-            usual=0.28,
-            league=_LEAGUE,
-            club=(
-                Trait(spread=0.3, jump=0.27, reaction=0.01),
-                Trait(
-                    spread=0.1,
-                    half_life_days=460,
-                    drift=0.18,
-                    kept=0.66,
-                    jump=0.067,
-                    reaction=0.0043,
-                ),
-                Trait(
-                    spread=0.04, half_life_days=60, drift=0.48, kept=0, jump=0.04, reaction=0.009
-                ),
-                Trait(spread=0.03, kept=0.95, jump=0.0047, away_sign=1),
-                Trait(kind=Kind.CHANCES_BIAS, spread=0.07, kept=0.18, jump=0.088),
-            ),
-            founder_spread=0.4,
-            shifts=(-0.37, 0.72, -0.36),
-            shift_spread=0.08,
-            kept_on_move=0.89,
-            kept_on_return=0.4,
-        ),
-        weights=Weights(
-            goal=0.55,
-            win=0.53,
-            chances=(0.52, 0.5, 0.4),
-            chances_noise=0.86,
-            overlap=0.51,
-            finishing_noise=0.97,
-            red_card_result=0.46,
-            red_card_chances=-0.47,
-            odds=1.01,
-            odds_pace=-0.5,
-            odds_noise=0.29,
-            closing_noise=0.12,
-        ),
-        scale=1,
-        doubt=0.44,
-        blind_spot=0.19,
-    ),
-}
+    spread: float
+    """The standard deviation of a league's level when nothing is known."""
+    drift: float
+    move_noise: float
+    """The noise in what one club's move shows of the gap between two leagues."""
 
-PACE = Axis(
-    usual=0.28,
-    league=(
-        Trait(spread=0.1, drift=0.02, jump=0.0072),
-        Trait(kind=Kind.CHANCES_BIAS, spread=0.15, drift=0.03),
-        Trait(kind=Kind.MARKET_BIAS, spread=0.04, drift=0.039),
-    ),
-    club=(
-        Trait(spread=0.078, half_life_days=790, drift=0.079, kept=0.75, jump=0.032, away_sign=1),
-        Trait(kind=Kind.CHANCES_BIAS, spread=0.05, kept=0.8, jump=0.033, away_sign=1),
-    ),
-    founder_spread=0.08,
-    shift_spread=0.02,
-)
 
-PACE_WEIGHTS = PaceWeights(
-    xg_share=0.35,
-    result_noise=0.61,
-    chances=(0.44, 0.39, 0),
-    chances_noise=0.17,
-    totals_noise=0.096,
-    draw_noise=0.13,
-)
+@dataclass(frozen=True, kw_only=True)
+class Cups:
+    """The constants of cup ties, and of teams that play in no league."""
+
+    result: Weights | None = None
+    """How a result is read, if not as in a league."""
+    greatest_surprise: float
+    friendly: float = 1
+    """The share of the gap between two teams that shows in a friendly."""
+    advantage: float
+    advantage_spread: float
+    own_advantage: float
+    """The spread of each competition's own home advantage. `own_pace` is that of its pace."""
+    own_pace: float
+    ground_spread: float
+    drift: float
+    newcomer_gap: float
+    """How far a new team is expected to lie below the other teams that have no league."""
+    likeness: float
+    """How far that expectation moves towards its first opponent."""
+    newcomer_spread: float
+    newcomer_variety: float
+    """The multiple of those other teams' spread that is added to a new team's."""
+    pace: float
+    pace_spread: float
+    pace_drift: float
+    pace_noise: float
+    """Beyond that of Poisson goals."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constants:
+    """Spreads and noises are standard deviations, and a drift is that of a year's steps."""
+
+    levels: dict[str, Level]
+    """For histories with `results`, `stats` and `past_odds`."""
+    pace: Pace
+    stakes: Stakes
+    links: Links
+    cups: dict[str, Cups]
+    """For `clubs` and for `nations`."""
+
+
+def read_constants(text: bytes) -> Constants:
+    """From JSON, as `scripts/tune_dynamic.py` writes it."""
+    return TypeAdapter(Constants).validate_json(text)
+
+
+@cache
+def shipped_constants() -> Constants:
+    return read_constants(files(__package__).joinpath("constants.json").read_bytes())

@@ -15,13 +15,17 @@ from pitchcast.models.paired.strength_model import Days, Shrinkage, StrengthMode
 RATE_TERMS = (Term("intercept", 0.12, 3), Term("home_advantage", 0.27, 10))
 
 # Rows are the home log rate, the away log rate and the shape. Columns are attack and defence for
-# the clubs, and the intercept, home advantage and shape for the shared terms.
+# the clubs, and the intercept, home advantage and shape for the shared terms. On neutral ground
+# each side has half the advantage, which leaves the total of goals about the same.
 WITH_SHAPE = Design(
     home=np.array([[1.0, 0], [0, -1], [0, 0]]),
     away=np.array([[0.0, -1], [1, 0], [0, 0]]),
     shared=np.array([[1.0, 1, 0], [1, 0, 0], [0, 0, 1]]),
+    neutral=np.array([[1.0, 0.5, 0], [1, 0.5, 0], [0, 0, 1]]),
 )
-WITHOUT_SHAPE = Design(WITH_SHAPE.home[:2], WITH_SHAPE.away[:2], WITH_SHAPE.shared[:2, :2])
+WITHOUT_SHAPE = Design(
+    WITH_SHAPE.home[:2], WITH_SHAPE.away[:2], WITH_SHAPE.shared[:2, :2], WITH_SHAPE.neutral[:2, :2]
+)
 
 _ATTACK_DEFENCE_CORRELATION = 0.75
 # An unshrunk fit to a few matches can put a rate far outside what the grid can hold.

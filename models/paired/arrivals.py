@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.cups import is_cup_by_name, neutral_grounds
 from pitchcast.models.paired.history import CLUBS, History, columns_of
 
 TIER_GAP_GOALS = 0.8
@@ -24,15 +25,15 @@ class Pairings:
 
     clubs: np.ndarray
     divisions: np.ndarray
+    """Each side's division. In a cup tie each keeps its own."""
     edges: np.ndarray
     """The margin over an average club of the division that each side's way into it suggests."""
     origins: np.ndarray
     """Each side's last division, or -1 for a club with no recent match."""
+    neutral: np.ndarray
 
     def take(self, rows: np.ndarray | slice) -> "Pairings":
-        return Pairings(
-            self.clubs[:, rows], self.divisions[rows], self.edges[:, rows], self.origins[:, rows]
-        )
+        return Pairings(*(values[..., rows] for values in vars(self).values()))
 
 
 class _Appearances:
@@ -54,7 +55,8 @@ class Arrivals:
     """Follows clubs between divisions, and how the earlier clubs on each route have fared.
 
     Every answer uses only the first `known` matches of the history. A *side* is one club's part
-    in one match, numbered with all the home sides first.
+    in one match, numbered with all the home sides first. Teams that have played in no league
+    share one division, which has the number of the first cup.
     """
 
     def __init__(self, history: History) -> None:
@@ -62,19 +64,22 @@ class Arrivals:
         self.tiers = history.tiers
         count = len(history)
         match = np.tile(np.arange(count), 2)
-        clubs, divisions, days = (
-            history.clubs.ravel(),
-            history.divisions[match],
-            history.days[match],
-        )
+        clubs, competitions = history.clubs.ravel(), history.divisions[match]
+        days = history.days[match]
         known = history.days.searchsorted(history.days)[match]
         self._by_club = _Appearances(clubs, match, count)
-        # Each of these ends in a filler, so that -1 can be the index of "none".
+        # The arrays over sides end in a filler, so that -1 can be the index of "none".
         self._sides = np.append(self._by_club.order, -1)
+        self._unattached = int(history.is_cup.argmax())
+        divisions = competitions
+        if (in_cup := history.is_cup[competitions]).any():
+            is_first = self.latest_sides(clubs, match) < 0
+            divisions = np.where(in_cup, self._unattached, competitions)
+            divisions = divisions[self._spread(~in_cup | is_first)]
         self._days = np.append(days, 0)
         self._divisions = np.append(divisions, 0)
         self._opening = np.full(len(self.tiers), 2 * count)
-        np.minimum.at(self._opening, divisions, match)
+        np.minimum.at(self._opening, competitions, match)
 
         latest = self.latest_sides(clubs, known)
         origins = self._origins(latest, divisions, known)
@@ -89,9 +94,9 @@ class Arrivals:
         edges = moved * self._usual_edges(origins, divisions, known)[arrival]
         edges *= 0.5 ** (since / _SEASON_DAYS)
         self._edges = np.append(edges, 0)
-        self.played = Pairings(
-            history.clubs, history.divisions, edges.reshape(2, -1), origins.reshape(2, -1)
-        )
+        by_side = (values.reshape(2, -1) for values in (divisions, edges, origins))
+        home_and_away, edges, origins = by_side
+        self.played = Pairings(history.clubs, home_and_away, edges, origins, history.neutral)
 
     def latest_sides(self, clubs: np.ndarray, known: np.ndarray | int) -> np.ndarray:
         """Each club's latest side, or -1."""
@@ -104,7 +109,10 @@ class Arrivals:
         return self._divisions[latest], self._edges[latest]
 
     def place(self, fixtures: pd.DataFrame, known: np.ndarray | int) -> Pairings:
-        """Fixtures as pairings. One with no known league is in the higher of its clubs' last."""
+        """Fixtures as pairings. One with no known league is in the higher of its clubs' last.
+
+        Clubs of two divisions on one tier keep their own, as they do in a cup.
+        """
         names = self.history.club_names
         sides = columns_of(fixtures, CLUBS, "fixtures")
         clubs = np.array([names.get_indexer(side) for side in sides])
@@ -112,22 +120,34 @@ class Arrivals:
         latest = self.latest_sides(clubs, known)
 
         last = self._divisions[np.where(latest < 0, latest[::-1], latest)]
-        divisions = np.where(self.tiers[last[1]] < self.tiers[last[0]], last[1], last[0])
-        divisions = np.where((latest < 0).all(axis=0), self._divisions[known - 1], divisions)
+        divisions = np.where(self.tiers[last[::-1]] < self.tiers[last], last[::-1], last)
+        latest_match = self.history.divisions[known - 1] if len(self.history) else 0
+        usual = np.where(self.history.is_cup[latest_match], self._unattached, latest_match)
+        divisions = np.where((latest < 0).all(axis=0), usual * (np.asarray(known) > 0), divisions)
         if "league" in fixtures:
-            named = self.history.division_names.get_indexer(fixtures["league"].to_numpy())
-            divisions = np.where((named >= 0) & (self._opening[named] < known), named, divisions)
+            leagues = fixtures["league"].to_numpy()
+            named = self.history.division_names.get_indexer(leagues)
+            is_known = (named >= 0) & (self._opening[named] < known)
+            sounds_like_cup = [bool(is_cup_by_name(str(league))) for league in leagues]
+            in_cup = np.where(is_known, self.history.is_cup[named], sounds_like_cup).astype(bool)
+            has_cups = self.history.is_cup.any() & (self._opening[self._unattached] < known)
+            own = np.where(
+                (latest < 0) & has_cups, self._unattached, np.where(latest < 0, divisions, last)
+            )
+            divisions = np.where(in_cup, own, np.where(is_known, named, divisions))
 
         origins = self._origins(latest, divisions, known)
         usual = self._usual_edges(origins, divisions, known)
         edges = np.where(origins == divisions, self._edges[latest], usual)
-        return Pairings(clubs, divisions, edges, origins)
+        return Pairings(clubs, divisions, edges, origins, neutral_grounds(fixtures))
 
     def _origins(
         self, latest: np.ndarray, divisions: np.ndarray, known: np.ndarray | int
     ) -> np.ndarray:
         today = self._days[known - 1]
-        absent = (latest < 0) | (today - self._days[latest] > _ABSENCE_DAYS)
+        # Only a league has a fixture every week: a nation may go a year without a match.
+        lapsed = (today - self._days[latest] > _ABSENCE_DAYS) & ~self.history.is_cup[divisions]
+        absent = (latest < 0) | lapsed
         opening = self._opening[divisions]
         founding = (opening >= known) | (today - self._days[opening] < _FOUNDING_DAYS)
         return np.where(absent, np.where(founding, divisions, _OUTSIDE), self._divisions[latest])

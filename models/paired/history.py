@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.cups import find_cups, neutral_grounds
 from pitchcast.models.divisions import division_tier
 
 CLUBS = ["home_team", "away_team"]
@@ -24,8 +25,12 @@ class History:
     clubs: np.ndarray
     goals: np.ndarray
     divisions: np.ndarray
+    neutral: np.ndarray
     club_names: pd.Index
     division_names: pd.Index
+    """Every competition, cups included."""
+    is_cup: np.ndarray
+    """For each competition."""
 
     @classmethod
     def of(cls, matches: pd.DataFrame) -> Self:
@@ -45,13 +50,16 @@ class History:
             divisions, division_names = pd.factorize(leagues, use_na_sentinel=False)
         else:
             divisions, division_names = np.zeros(len(matches), dtype=int), [""]
+        cups = find_cups(matches, days)
         return cls(
             days[order],
             numbers.reshape(-1, 2).T.copy(),
             goals.take(order, axis=1),
             divisions,
+            neutral_grounds(matches)[order],
             pd.Index(club_names[by_appearance], dtype=object),
             pd.Index(division_names, dtype=object),
+            np.array([str(name) in cups for name in division_names]),
         )
 
     def __len__(self) -> int:
@@ -60,7 +68,7 @@ class History:
     @property
     def tiers(self) -> np.ndarray:
         """How far down each division is."""
-        return np.array([division_tier(str(name)) for name in self.division_names])
+        return np.array([division_tier(str(name)) for name in self.division_names]) * ~self.is_cup
 
     def continues(self, earlier: "History") -> bool:
         """Whether this is `earlier`, unchanged, with nothing but later days added."""

@@ -22,13 +22,20 @@ class Design:
     home: np.ndarray
     away: np.ndarray
     shared: np.ndarray
+    neutral: np.ndarray
+    """What takes the place of `shared` on neutral ground."""
 
     @property
     def kinds(self) -> int:
         return self.home.shape[1]
 
-    def predictors(self, home: np.ndarray, away: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        return self.home @ home + self.away @ away + (self.shared @ shared)[:, None]
+    def predictors(
+        self, home: np.ndarray, away: np.ndarray, shared: np.ndarray, neutral: np.ndarray
+    ) -> np.ndarray:
+        terms = (self.shared @ shared)[:, None]
+        if neutral.any():
+            terms = np.where(neutral, (self.neutral @ shared)[:, None], terms)
+        return self.home @ home + self.away @ away + terms
 
     def split(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Strengths, shape (kinds, clubs), and the shared terms that follow them."""
@@ -45,12 +52,13 @@ class Likelihood:
     clubs: np.ndarray
     goals: np.ndarray
     weights: np.ndarray
+    neutral: np.ndarray
 
     def __call__(self, parameters: np.ndarray) -> Expansion:
         design = self.design
         strengths, shared = design.split(parameters)
         home, away = (strengths.take(side, axis=1) for side in self.clubs)
-        each = self.family(design.predictors(home, away, shared), self.goals)
+        each = self.family(design.predictors(home, away, shared, self.neutral), self.goals)
 
         # All meetings of a pair have the same predictors, so the chain rule is applied to tables
         # of pairs, and no matrix of matches by parameters is ever built.
@@ -67,8 +75,29 @@ class Likelihood:
                 curvatures[row, column] = curvatures[column, row] = by_pair(
                     each.hessian[row, column]
                 )
-        return Expansion(
+        total = Expansion(
             each.value @ self.weights, self._gradient(slopes), self._hessian(curvatures)
+        )
+        if self.neutral.any():
+            self._correct_for_neutral(total, each, count)
+        return total
+
+    def _correct_for_neutral(self, total: Expansion, each: Expansion, count: int) -> None:
+        """The tables of pairs count every match as at home. Only the shared terms are affected."""
+        design, size = self.design, self.design.kinds * count
+        weights, change = self.weights * self.neutral, design.neutral - design.shared
+        curvatures = each.hessian * weights
+        at_home, visiting = (
+            np.array([[np.bincount(side, values, count) for values in row] for row in curvatures])
+            for side in self.clubs
+        )
+        mixed = _sandwich(change, at_home, design.home) + _sandwich(change, visiting, design.away)
+        summed = at_home.sum(axis=2)
+        total.gradient[size:] += change.T @ each.gradient @ weights
+        total.hessian[size:, :size] += mixed.reshape(-1, size)
+        total.hessian[:size, size:] = total.hessian[size:, :size].T
+        total.hessian[size:, size:] += (
+            design.neutral.T @ summed @ design.neutral - design.shared.T @ summed @ design.shared
         )
 
     def _gradient(self, slopes: np.ndarray) -> np.ndarray:

@@ -122,13 +122,13 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
     def _predictors(self, state: StrengthFit, pairings: Pairings) -> np.ndarray:
         # A club that has just moved has a new centre. It follows as far as its record leaves room.
         clubs = pairings.clubs
-        centres = (
-            state.levels[:, None, pairings.divisions] + self._strength_per_goal * pairings.edges
-        )
+        centres = state.levels[:, pairings.divisions] + self._strength_per_goal * pairings.edges
         shrinkage = max(self.shrinkage, _LEAST_SHRINKAGE)
         room = shrinkage / (shrinkage + self._information_per_match * state.weights[clubs])
         strengths = state.strengths[:, clubs] + room * (centres - state.centres[:, clubs])
-        return self._design.predictors(strengths[:, 0], strengths[:, 1], state.shared)
+        return self._design.predictors(
+            strengths[:, 0], strengths[:, 1], state.shared, pairings.neutral
+        )
 
     def _likelihood(self, arrivals: Arrivals, known: int) -> tuple[Likelihood, np.ndarray]:
         """The likelihood of the matches in the window, and each club's weight in it."""
@@ -143,7 +143,8 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
         club_weights = np.bincount(clubs.ravel(), np.tile(weights, 2), len(history.club_names) + 1)
         renumbered = (np.cumsum(club_weights > 0) - 1).take(clubs)
         family, goals = type(self)._family, history.goals[:, window]
-        return Likelihood(family, self._design, renumbered, goals, weights), club_weights
+        neutral = history.neutral[window]
+        return Likelihood(family, self._design, renumbered, goals, weights, neutral), club_weights
 
     def _precision(self, between_clubs: np.ndarray) -> np.ndarray:
         """The prior precision of all the parameters."""

@@ -47,7 +47,7 @@ class BradleyTerry(StrengthModel):
     """
 
     _family = plain
-    _design = Design(_HOME, _AWAY, shared=np.array([[0.0], [1]]))
+    _design = Design(_HOME, _AWAY, shared=np.array([[0.0], [1]]), neutral=np.array([[0.0], [1]]))
     _terms = (Term("draw_log_odds", logit(USUAL_EVEN_DRAW), 3),)
     _strength_names = ("log_strength",)
     _strength_per_goal = 0.95
@@ -70,7 +70,7 @@ class Davidson(StrengthModel):
     """
 
     _family = davidson
-    _design = Design(_HOME, _AWAY, shared=np.eye(2))
+    _design = Design(_HOME, _AWAY, shared=np.eye(2), neutral=np.diag([0.0, 1]))
     _terms = (Term("home_advantage", 0.5, 10), Term("draw_term", -0.2, 10))
     _strength_names = ("log_strength",)
     _strength_per_goal = 1.35

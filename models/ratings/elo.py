@@ -40,7 +40,9 @@ class Elo(RunningRating):
     def _lead(self, home: Rating, away: Rating) -> float:
         return _LOG_ODDS_PER_POINT * (home[0] - away[0])
 
-    def _update(self, home: Rating, away: Rating, margin: float, surprise: float) -> None:
+    def _update(
+        self, home: Rating, away: Rating, margin: float, surprise: float, neutral: bool
+    ) -> None:
         points = self.k * (1 + abs(margin)) ** self.margin_power * surprise
         home[0] = home[1] = home[0] + points
         away[0] = away[1] = away[0] - points

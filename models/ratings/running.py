@@ -14,7 +14,7 @@ from pitchcast.models.ratings.expected_score import USUAL_EVEN_DRAW, split_draws
 
 Rating = list[float]
 """A club's rating at home and its rating away."""
-_Side = tuple[int, int, float]
+_Side = tuple[int, int, int, float]
 
 # The share of the way that one match moves each league-wide running mean.
 _LEVEL_RATE, _HOME_RATE, _DRAW_RATE = 0.02, 0.002, 0.0005
@@ -48,7 +48,9 @@ class RunningRating(WalkingForecaster[RatingState]):
         """The log odds of the home side's expected score, before the league's home advantage."""
         raise NotImplementedError
 
-    def _update(self, home: Rating, away: Rating, margin: float, surprise: float) -> None:
+    def _update(
+        self, home: Rating, away: Rating, margin: float, surprise: float, neutral: bool
+    ) -> None:
         """Change both ratings, given the goal difference and the score less the expected score."""
         raise NotImplementedError
 
@@ -64,17 +66,18 @@ class RunningRating(WalkingForecaster[RatingState]):
         state.levels += (self._average - gap * new_tiers).tolist()
         new = slice(state.known, known)
         margins = np.subtract(*arrivals.history.goals[:, new]).tolist()
-        for (division, home_side, away_side), margin in zip(
+        for (neutral, home_side, away_side), margin in zip(
             _rows(arrivals.played.take(new)), margins, strict=True
         ):
-            home = state.ratings[home_side[0]] = self._rating(state, division, *home_side)
-            away = state.ratings[away_side[0]] = self._rating(state, division, *away_side)
-            expected = (1 + tanh((self._lead(home, away) + state.home_log_odds) / 2)) / 2
+            home = state.ratings[home_side[0]] = self._rating(state, *home_side)
+            away = state.ratings[away_side[0]] = self._rating(state, *away_side)
+            expected = (1 + tanh(self._log_odds(state, home, away, neutral) / 2)) / 2
             surprise = (margin > 0) + (margin == 0) / 2 - expected
-            self._update(home, away, margin, surprise)
-            mean = (sum(home) + sum(away)) / 4
-            state.levels[division] += _LEVEL_RATE * (mean - state.levels[division])
-            state.home_log_odds += _HOME_RATE * surprise
+            self._update(home, away, margin, surprise, neutral)
+            if (division := home_side[1]) == away_side[1]:
+                mean = (sum(home) + sum(away)) / 4
+                state.levels[division] += _LEVEL_RATE * (mean - state.levels[division])
+            state.home_log_odds += _HOME_RATE * surprise * (not neutral)
             evenness = 4 * expected * (1 - expected)
             state.even_draw += _DRAW_RATE * ((margin == 0) - state.even_draw * evenness)
         state.known = known
@@ -82,16 +85,21 @@ class RunningRating(WalkingForecaster[RatingState]):
 
     def _predictors(self, state: RatingState, pairings: Pairings) -> np.ndarray:
         leads = [
-            self._lead(self._rating(state, division, *home), self._rating(state, division, *away))
-            for division, home, away in _rows(pairings)
+            self._log_odds(state, self._rating(state, *home), self._rating(state, *away), neutral)
+            for neutral, home, away in _rows(pairings)
         ]
-        return np.array([np.add(leads, state.home_log_odds), np.full(len(leads), state.even_draw)])
+        return np.array([leads, np.full(len(leads), state.even_draw)])
+
+    def _log_odds(self, state: RatingState, home: Rating, away: Rating, neutral: bool) -> float:
+        if neutral:
+            return self._lead(on_neutral_ground(home), on_neutral_ground(away))
+        return self._lead(home, away) + state.home_log_odds
 
     def _columns(self, predictors: np.ndarray) -> dict[str, np.ndarray]:
         return split_draws(*predictors)
 
     def _rating(
-        self, state: RatingState, division: int, club: int, origin: int, edge: float
+        self, state: RatingState, club: int, division: int, origin: int, edge: float
     ) -> Rating:
         """The rating that a club brings to a match in `division`."""
         own = state.ratings.get(club)
@@ -103,10 +111,12 @@ class RunningRating(WalkingForecaster[RatingState]):
         return [usual + _RECORD_KEPT * (rating - usual) for rating in own]
 
 
-def _rows(pairings: Pairings) -> Iterator[tuple[int, _Side, _Side]]:
-    """Each pairing's division, then the club, origin and edge of each side."""
-    columns = zip(
-        pairings.clubs.tolist(), pairings.origins.tolist(), pairings.edges.tolist(), strict=True
-    )
-    home, away = (zip(*side, strict=True) for side in columns)
-    return zip(pairings.divisions.tolist(), home, away, strict=True)
+def on_neutral_ground(rating: Rating) -> Rating:
+    return [sum(rating) / 2] * 2
+
+
+def _rows(pairings: Pairings) -> Iterator[tuple[bool, _Side, _Side]]:
+    """Whether the ground is neutral, then the club, division, origin and edge of each side."""
+    columns = pairings.clubs, pairings.divisions, pairings.origins, pairings.edges
+    home, away = (zip(*(each[side].tolist() for each in columns), strict=True) for side in (0, 1))
+    return zip(pairings.neutral.tolist(), home, away, strict=True)

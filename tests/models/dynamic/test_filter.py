@@ -1,5 +1,8 @@
 """The filter's mathematics, against references that share no code with it."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,14 +12,15 @@ from pitchcast.models.dynamic import DynamicStrength
 from pitchcast.models.dynamic.axis import Axis, Trait
 from pitchcast.models.dynamic.belief import Belief
 from pitchcast.models.dynamic.prices import implied_supremacy_and_pace, score_grid
-from pitchcast.models.dynamic.stakes import PointsTable
-from pitchcast.models.dynamic.tuning import Tuning, Weights
+from pitchcast.models.dynamic.stakes import PointsTable, Stakes
+from pitchcast.models.dynamic.tuning import Level, Weights, shipped_constants
 
 HALF_LIFE, DRIFT, SPREAD, ADVANTAGE_SPREAD, NOISE = 90, 0.5, 0.3, 0.1, 1.2
+table_of = partial(PointsTable, Stakes(gains=(0.37, 0.13, 0.09, 0.25, 0.13), reach=2.1, fading=0.1))
 
 
 class OneTrait(DynamicStrength):
-    def tuning_for(self, level):
+    def constants(self):
         axis = Axis(
             usual=0.25,
             league=(Trait(spread=ADVANTAGE_SPREAD),),
@@ -25,7 +29,8 @@ class OneTrait(DynamicStrength):
             shift_spread=0.1,
         )
         weights = Weights(goal=1, win=0, result_noise=NOISE)
-        return Tuning(supremacy=axis, weights=weights, scale=1, doubt=1, blind_spot=0)
+        level = Level(supremacy=axis, weights=weights, scale=1, doubt=1, blind_spot=0)
+        return replace(shipped_constants(), levels={"results": level})
 
 
 def test_filter_and_outlook_equal_a_gaussian_process_solved_in_one_batch():
@@ -101,29 +106,29 @@ def test_prices_that_no_goal_rates_explain_are_left_out():
 
 def test_stakes_belong_to_clubs_near_a_line_late_in_the_season():
     points = np.array([80, 79, 66, 65, 64, *range(51, 42, -1), 42, 42, 31, 30, 29, 10.0])
-    late = PointsTable(points, np.full(20, 37)).gains
+    late = table_of(points, np.full(20, 37)).gains
     leader, middle, struggler, doomed = late[[0, 9, 17, 19]]
     assert min(leader, struggler) > 0.2
     assert max(middle, doomed) < 0.01
-    assert PointsTable(points / 4, np.full(20, 9)).gains.max() < 0.05
-    assert not PointsTable(points, np.full(20, 38)).gains.any()
+    assert table_of(points / 4, np.full(20, 9)).gains.max() < 0.05
+    assert not table_of(points, np.full(20, 38)).gains.any()
 
 
 def test_a_season_is_expected_to_be_as_long_as_the_last():
-    assert PointsTable(np.zeros(10), np.full(10, 36)).next_season().meetings == 4
-    assert PointsTable(np.zeros(10), np.full(10, 5)).next_season().meetings == 2
+    assert table_of(np.zeros(10), np.full(10, 36)).next_season().meetings == 4
+    assert table_of(np.zeros(10), np.full(10, 5)).next_season().meetings == 2
 
 
 def test_a_relegated_club_has_nothing_to_play_for_unless_only_two_go_down():
     points = np.array([88, 86, *range(70, 42, -2), 33, 26, 24, 16.0])
-    assert PointsTable(points, np.full(20, 37), relegated=3).gains[18] == 0
-    assert PointsTable(points, np.full(20, 37), relegated=2).gains[18] > 0.05
+    assert table_of(points, np.full(20, 37), relegated=3).gains[18] == 0
+    assert table_of(points, np.full(20, 37), relegated=2).gains[18] > 0.05
 
 
 def test_a_cup_tie_has_no_stakes():
     points = np.array([88, 86, *range(70, 34, -2)], dtype=float)
     twice = np.array([[0, 9], [9, 0]])
-    table = PointsTable(points, np.full(20, 34.0)).after(twice, np.ones((2, 2)), relegated=3)
+    table = table_of(points, np.full(20, 34.0)).after(twice, np.ones((2, 2)), relegated=3)
     league_match, third_meeting, visitor = table.stakes(np.array([[0, 10], [0, 9], [0, 20]]))
     assert league_match > 0.1
     assert third_meeting == visitor == 0
