@@ -12,6 +12,7 @@ from pitchcast.pipeline.cli.terminal import say, show_table
 
 if TYPE_CHECKING:
     from pitchcast.pipeline.config.schema import Config
+    from pitchcast.pipeline.matches.findings import Findings
     from pitchcast.pipeline.sources.assembly import Reading
 
 logger = logging.getLogger(__name__)
@@ -31,8 +32,11 @@ def matches(
         list[str], typer.Argument(metavar="PATH...", help="Files, folders or quoted patterns.")
     ],
     csv: Csv = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the summary as JSON, and nothing else.")
+    ] = False,
     league: Annotated[
-        str | None, typer.Option(metavar="CODE", help="For files that name none.")
+        str | None, typer.Option(metavar="NAME", help="For files that name none.")
     ] = None,
     seasons: Seasons = None,
     config: ConfigName = None,
@@ -47,16 +51,29 @@ def matches(
     ] = None,
 ) -> None:
     """Read, check and join match files."""
-    from pitchcast.pipeline.matches.leagues import league_code
+    from pitchcast.pipeline.errors import InputError
+    from pitchcast.pipeline.matches.findings import Findings
     from pitchcast.pipeline.sources.assembly import assemble
     from pitchcast.pipeline.sources.files import file_documents
     from pitchcast.pipeline.sources.selection import named_leagues
 
-    options = {"league": league and league_code(league), "matches.seasons": seasons}
-    loaded = _configure(config, overrides, options)
+    if csv and as_json:
+        raise InputError("Give --csv for the match table or --json for the summary, not both.")
+    loaded = _configure(config, overrides, {"league": league, "matches.seasons": seasons})
     settings = loaded.matches.model_copy(update={"files": paths})
     documents = file_documents(paths, next(iter(named_leagues(loaded.leagues)), ""))
-    _show(assemble(documents, settings, today=as_of.date() if as_of else date.today()), csv=csv)
+    findings = Findings()
+    reading = assemble(
+        documents,
+        settings,
+        today=as_of.date() if as_of else date.today(),
+        keep=getattr(loaded.features, "known_before", ()),
+        findings=findings,
+    )
+    if as_json:
+        _show_json(reading, findings)
+    else:
+        _show(reading, csv=csv, findings=findings)
 
 
 def fetch(
@@ -137,10 +154,37 @@ def _configure(name: str | None, overrides: list[str] | None, options: dict) -> 
     ).config
 
 
-def _show(reading: "Reading", *, csv: bool) -> None:
+def _show_json(reading: "Reading", findings: "Findings") -> None:
+    import json
+    from dataclasses import asdict
+
+    from pitchcast.pipeline.matches.summary import overview
+
+    summary = {
+        "matches": len(reading.matches),
+        "leagues": overview(reading.matches).to_dict("records"),
+        "columns": findings.headers,
+        "ignored": findings.ignored,
+        "notes": list(map(asdict, reading.notes)),
+    }
+    print(json.dumps(summary, indent=2))
+
+
+def _show_columns(findings: "Findings") -> None:
+    from pitchcast.pipeline.matches.summary import columns_table
+    from pitchcast.pipeline.report.content import Table
+
+    taken = columns_table(findings.headers)
+    show_table(Table("columns", "Columns", taken, page_rows=len(taken)))
+    if ignored := dict.fromkeys(name for names in findings.ignored.values() for name in names):
+        say(f"\nIgnored columns: {', '.join(ignored)}")
+
+
+def _show(reading: "Reading", *, csv: bool, findings: "Findings | None" = None) -> None:
     from pitchcast.pipeline.execution.csv_text import to_csv
     from pitchcast.pipeline.matches.summary import describe_note, overview
     from pitchcast.pipeline.report.content import Table
+    from pitchcast.pipeline.sources.reader import IGNORED_COLUMNS
 
     table, notes = reading
     if csv:
@@ -153,8 +197,12 @@ def _show(reading: "Reading", *, csv: bool) -> None:
         return
     title = f"{len(table):,} match{'' if len(table) == 1 else 'es'}"
     if len(table):
-        show_table(Table("matches", title, overview(table)))
+        leagues = overview(table)
+        show_table(Table("matches", title, leagues, page_rows=len(leagues)))
     else:
         say(title)
+    if findings:
+        _show_columns(findings)
+        notes = [note for note in notes if note.reason != IGNORED_COLUMNS]
     for note in notes:
         say(f"\n{describe_note(note)}")

@@ -94,7 +94,10 @@ def _settle_bare_years(
     into_spring = ((first >= 5) & (last >= 14)) | ((first < 0) & (last >= 2))
     elsewhere = ((first < 0) | (last >= 12)) & ~through_summer
     usually_spans = not calendar and (is_known or elsewhere.any() or own.spans.any())
-    spans = into_spring | (usually_spans & ~through_summer)
+    # A file that writes some seasons as 2026/27 means a calendar year by 2026.
+    deliberate = np.zeros(len(year), dtype=bool)
+    deliberate[groups] = np.isin(sources[bare], sources[own.spans])
+    spans = into_spring | (usually_spans & ~through_summer & ~deliberate)
     own.starts[bare], own.spans[bare] = (year - (spans & (first < 5)))[groups], spans[groups]
 
 

@@ -1,6 +1,6 @@
-"""What was read, in two small tables."""
+"""What was read, in small tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -36,6 +36,16 @@ def overview(matches: pd.DataFrame) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def columns_table(headers: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    """Each of our columns, and what the files call it. `headers` has a mapping for each file."""
+    called: dict[str, dict[str, None]] = {}
+    for mapping in headers.values():
+        for ours, theirs in mapping.items():
+            called.setdefault(ours, {})[theirs] = None
+    rows = [(ours, ", ".join(theirs)) for ours, theirs in called.items()]
+    return pd.DataFrame(rows, columns=["column", "read_from"])
 
 
 def notes_table(notes: Sequence[Note]) -> pd.DataFrame:

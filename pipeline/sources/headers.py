@@ -23,8 +23,13 @@ def column_key(name: str) -> str:
 
 def header_score(row: Sequence[str], recognises: Recogniser | None) -> tuple[int, int]:
     """The header has the most expected names, or failing that the most words."""
-    words = sum(column_key(cell)[:1].isalpha() for cell in row[: limits.COLUMNS.most])
-    return len(_expected(row, recognises)), words
+    words = list(filter(_is_word, row[: limits.COLUMNS.most]))
+    return len(_expected(words, recognises)), len(words)
+
+
+@lru_cache(maxsize=65_536)
+def _is_word(cell: str) -> bool:
+    return column_key(cell)[:1].isalpha()
 
 
 def first_header(rows: Sequence[Sequence[str]], recognises: Recogniser | None) -> int:

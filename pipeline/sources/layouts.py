@@ -34,7 +34,7 @@ _OUR_KEYS = {
     for column in (*WORDS["columns"], *(name for m in WORDS["measures"] for name in pair(m)))
 }
 _SIDED = re.compile(r"(home|away)(?:[\W_]+|(?=(?-i:[A-Z])))(.+)", re.IGNORECASE)
-_SCORE = re.compile(r"\d ?[-:\u2013] ?\d")
+_SCORE = re.compile(r"\d ?[-:\u2013] ?\d|^\[\d+,? \d")
 _NOT_STATISTICS = frozenset(["", *WORDS["not statistics"].split()])
 
 
@@ -170,7 +170,7 @@ def _options(
     """For each of our columns, the places that may hold it, best first."""
     found: dict[str, list[tuple[Meaning, int]]] = defaultdict(list)
     for at, key in enumerate(keys):
-        if key in _OUR_KEYS and (at in given or "_" in _OUR_KEYS[key]):
+        if key in _OUR_KEYS and (at in given or _is_decisive(_OUR_KEYS[key])):
             found[_OUR_KEYS[key]].append((Meaning(_OUR_KEYS[key], (-1 - (at in given),)), at))
             continue
         for meaning in meanings(key, sides):
@@ -192,10 +192,17 @@ def _options(
     return options
 
 
+def _is_decisive(column: str) -> bool:
+    """Whether our own name beats any other. Beside `homeTeamName`, `homeTeam` is a code."""
+    return "_" in column and column not in _CLUBS
+
+
 def _is_poor(cells: Cells, place: int, column: str) -> bool:
-    """Whether a column is empty, or has numbers where another may have names."""
+    """Whether a column is empty, or has numbers for names, or no numbers for goals."""
     if cells.is_empty(place):
         return True
+    if column in GOALS:
+        return not any(cell[0].isdigit() for cell in cells.distinct(place))
     return column in _CLUBS and not re.search(r"[^\W\d]", "".join(cells.distinct(place)))
 
 

@@ -15,11 +15,12 @@ MOST_GOALS = 99
 # A leading zero, as in 04-01, is the mark of a date or a time.
 _GOALS = r"([1-9]?\d)"
 _PAIR = rf"{_GOALS} ?[-:x\u00d7\u2010-\u2015\u2212] ?{_GOALS}"
-_PENALTIES = r"(?:on )?(?:pk|pso|p|pens?|penalties|i\.? ?e|승부차기)\.?:?"
+_PENALTIES = r"(?:on )?(?:penalties|pens?|pk|pso|p|i\.? ?e|승부차기)\.?:?"
 _SCORE = re.compile(rf"(?:[wdl] )?(?:\({_GOALS}\) ?)?{_PAIR}(?![\d:/-])(?: ?\({_GOALS}\))?(.*)")
 _SHOOTOUT = re.compile(rf"{_PENALTIES} ?{_PAIR}|{_PAIR} ?{_PENALTIES}|{_GOALS} ?pk ?{_GOALS}")
 _EXTRA_TIME = re.compile(r"a\.?e\.?t\.?|\bet\b|n\.? ?v\.?|연장|延長|\*")
 _BRACKETED = re.compile(rf"\( ?{_PAIR}(?:, ?{_PAIR})* ?\)")
+_LISTED = re.compile(r"^\[(\d+),? (\d+)\]$")
 _WITH_SHOOTOUT = re.compile(rf"{_GOALS} ?\({_GOALS}\)")
 _DATE = re.compile(
     r"\d+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-/. ]+\d+|\d+[-/.:]\d+[-/.:].*|\d\d[-/:]\d\d|[34]\d{4}"
@@ -59,6 +60,7 @@ def parse_score(cell: str) -> Score:
     if _is_unplayed(cell):
         return Score()
     text = " ".join(unicodedata.normalize("NFKC", cell[:80]).casefold().removeprefix("'").split())
+    text = _LISTED.sub(r"\1-\2", text)
     if parts := _SCORE.fullmatch(text):
         home, away, remarks = float(parts[2]), float(parts[3]), parts[5]
         kicks = [float(goals) for goals in (parts[1], parts[4]) if goals]
@@ -77,7 +79,7 @@ def parse_score(cell: str) -> Score:
 
 def leading_pair(cell: str) -> tuple[float, float]:
     """The two numbers that open a remark such as `4-3 (pen.)`, or NaNs."""
-    parts = re.match(rf"{_PAIR}(?![\w:/-])", cell)
+    parts = re.match(rf"{_PAIR}(?![\w:/-])", _LISTED.sub(r"\1-\2", cell))
     return (float(parts[1]), float(parts[2])) if parts else (math.nan, math.nan)
 
 

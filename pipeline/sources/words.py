@@ -84,7 +84,9 @@ def _without(word: str, key: str) -> set[str]:
 
 def is_known(key: str) -> bool:
     """Whether a `column_key` suggests that its row is a header. `1` and `A` may be cells."""
-    return len(key) > 1 and bool(meanings(key) or key in ("team", "opponent"))
+    if len(key) < 2 or key.isdigit():
+        return False
+    return bool(meanings(key)) or key in ("team", "opponent")
 
 
 def says(cell: str, *meanings: str) -> bool:

@@ -74,3 +74,26 @@ def test_recorded_bad_downloads_are_not_stored(real_data, fetch, sites, data_dir
     sites.intercept = lambda path: (200, {}, (real_data / "bad-downloads" / name).read_bytes())
     assert fetch("football-data", "--seasons", "2026/27").status == 3
     assert not list(data_dir.rglob("*.csv"))
+
+
+def test_fivethirtyeights_forty_competitions(real_data):
+    matches = read_matches(real_data / "world/spi-matches.csv").matches
+    assert len(matches) == matches["home_goals"].count() == matches["p_draw"].count() == 55_270
+    assert matches.columns[7:11].tolist() == ["home_xg", "away_xg", "home_nsxg", "away_nsxg"]
+    sizes = matches.groupby(["league", "season"]).size()
+    assert sizes["E0"].tolist() == [380] * 6
+    assert (sizes["UCL", "2019/20"], sizes["BRA", "2020"], sizes["ARG", "2018/19"]) == (
+        119,
+        380,
+        325,
+    )
+    # Mexico's two half seasons are one league.
+    assert matches["league"].nunique() == 39
+
+
+def test_the_international_results(real_data):
+    matches = read_matches(real_data / "world/international-results.csv").matches
+    assert (len(matches), matches["league"].nunique()) == (49_520, 202)
+    assert (matches["season"] == matches["date"].dt.year.astype(str)).all()
+    cup = matches.query("league == 'FIFA World Cup' and season == '2022'")
+    assert (len(cup), cup["neutral"].sum()) == (64, 61)
