@@ -44,7 +44,12 @@ def join_rows(
     if twice.any():
         rows = rows.groupby(["match", "source"], as_index=False).first()
     _refuse_conflicts(
-        rows, ["match"], GOALS, "Files disagree on a score. Correct or leave out one.", findings
+        rows,
+        ["match"],
+        GOALS,
+        "Files disagree on a score. Correct one, or if it counts extra time and the other does "
+        "not, remove its columns of goals.",
+        findings,
     )
     findings.note_rows("merged", "rows joined to another file's", rows[rows.duplicated("match")])
 

@@ -118,8 +118,8 @@ def _codes() -> dict[str, str]:
     others = dict(csv.reader(text.splitlines()[1:]))
     codes = {league.country: code for code, league in reversed(LEAGUES.items())}
     for code, league in (LEAGUES | CUPS).items():
-        names = [code, league.name, f"{league.country} {league.name}"]
-        codes |= dict.fromkeys([*names, *others.get(code, code).split("|")], code)
+        names = [league.name, *others.get(code, league.name).split("|")]
+        codes |= dict.fromkeys([code, *names, *(f"{league.country} {n}" for n in names)], code)
     return {_squeezed(name): code for name, code in codes.items()}
 
 

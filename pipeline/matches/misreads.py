@@ -5,6 +5,7 @@ import pandas as pd
 
 from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.matches.leagues import LEAGUES
+from pitchcast.pipeline.matches.schema import is_played
 
 # About one match in twelve is goalless, so six in a row happen once in three million.
 _GOALLESS_RUN = 6
@@ -37,7 +38,8 @@ def _refuse_mirrored(
     listed, turned = (
         (days * clubs + one) * clubs + other for one, other in ((home, away), (away, home))
     )
-    mirrored = pd.Index(turned).isin(listed)
+    # Fixtures may be asked about both ways round.
+    mirrored = pd.Index(turned).isin(listed) & is_played(matches).to_numpy()
     source = matches["source"].to_numpy()
     counts = np.bincount(source, mirrored)
     for number in np.flatnonzero((counts >= _FEWEST_MIRRORED) & (2 * counts > np.bincount(source))):

@@ -86,9 +86,10 @@ def _settle_bare_years(
     year[groups] = own.starts[bare]
     # Months from January of the stated year.
     months = own.days[bare].astype("datetime64[M]").astype(int) - 12 * (own.starts[bare] - 1970)
-    first, last = np.full(len(year), 99), np.full(len(year), -99)
-    np.minimum.at(first, groups, months)
-    np.maximum.at(last, groups, months)
+    ordered, sizes = months[np.lexsort([months, groups])], np.bincount(groups)
+    # Not the very first and last, so that one mistyped year cannot move a whole season.
+    ends, margin = sizes.cumsum(), sizes // 50
+    first, last = ordered[ends - sizes + margin], ordered[ends - 1 - margin]
 
     through_summer = (first >= 0) & (first <= 4) & (last >= 8)
     into_spring = ((first >= 5) & (last >= 14)) | ((first < 0) & (last >= 2))

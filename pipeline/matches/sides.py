@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.matches.findings import Findings
+from pitchcast.pipeline.matches.leagues import LEAGUES
 from pitchcast.pipeline.matches.schema import SIDES
 
 _OTHER = dict([SIDES, SIDES[::-1]])
@@ -20,8 +21,11 @@ def opposite(column: str) -> str:
 
 
 def align_sides(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
-    """Turn round each row whose match an earlier `source` lists the other way, within a day."""
-    if rows["source"].nunique() < 2:
+    """Turn round each row whose match an earlier `source` lists the other way, within a day.
+
+    Not in a domestic league, where one of the files is then simply wrong.
+    """
+    if rows["source"].nunique() < 2 or (domestic := rows["league"].isin(LEAGUES)).all():
         return rows
     home, away = np.split(pd.factorize(pd.concat([rows["home_team"], rows["away_team"]]))[0], 2)
     meetings = pd.DataFrame(
@@ -42,6 +46,7 @@ def align_sides(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     # A file that lists both orders holds two matches, and so settles nothing.
     both_ways = pd.Series(home).groupby([meeting, source]).transform("nunique") > 1
     turned = ((first["home"] != home) & ~both_ways.groupby(meeting).transform("any")).to_numpy()
+    turned = turned & ~domestic.to_numpy()
     if not turned.any():
         return rows
     findings.note_rows("converted", "sides turned round to agree with another file", rows[turned])

@@ -78,7 +78,10 @@ def check_schedule(matches: pd.DataFrame, findings: Findings) -> None:
         played = np.bincount(sides[at].ravel())
         size = np.count_nonzero(played)
         # Only a round robin says how many matches each club should have.
-        if np.median(played[played > 0]) < max(size - 2, _FEWEST_CLUBS) or size < _FEWEST_CLUBS:
+        if (
+            np.median(played[played > 0]) < max(int(size) - 2, _FEWEST_CLUBS)
+            or size < _FEWEST_CLUBS
+        ):
             continue
         suspects += [
             f"'{clubs[rare]}' and '{clubs[usual]}' in {league} {season}. If so, set "
@@ -135,7 +138,7 @@ def _sharing_a_schedule(
 ) -> list[tuple[int, int]]:
     """Clubs that never meet or play on the same day, and together have one club's matches."""
     usual, most = np.median(played[played > 0]), played.max()
-    short = sorted(np.flatnonzero((played > 0) & (played < usual)), key=played.__getitem__)
+    short = sorted(np.flatnonzero((played > 0) & (played < usual)).tolist(), key=played.__getitem__)
     days = {club: set(dates[(sides == club).any(axis=1)].tolist()) for club in short}
     pairs = [
         (rare, other)

@@ -6,7 +6,7 @@ Every source yields `Document`s, and `assembly.assemble` turns any of them into 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from pitchcast.pipeline.config.sources import DateOrder, MatchesSettings
 from pitchcast.pipeline.errors import InputError
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from pitchcast.pipeline.sources.assembly import Reading
 
-    File = str | PathLike[str] | pd.DataFrame
+    File: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 __all__ = ["read_matches"]
 

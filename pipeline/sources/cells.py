@@ -119,7 +119,9 @@ class Cells:
             )
 
 
-def each(function: Callable[[Any], Any], cells: Sequence[Any], dtype: type = object) -> np.ndarray:
+def each(
+    function: Callable[[Any], Any], cells: Sequence[Any] | np.ndarray, dtype: type = object
+) -> np.ndarray:
     """`function` of every cell, called once for each distinct one."""
     position = {cell: at for at, cell in enumerate(dict.fromkeys(cells))}
     rows = np.fromiter(map(position.__getitem__, cells), dtype=np.intp, count=len(cells))

@@ -9,7 +9,8 @@ UNREADABLE = "\ufffd"
 """What stands for a byte that is not text in the file's encoding."""
 
 # Those that spreadsheets save in. A few names are too little to tell rarer ones from these.
-_ENCODINGS = ["utf-16", "cp1252", "cp1251", "cp1254", "cp949", "cp932", "gb18030"]
+_LATIN = ["utf-16", "cp1252", "cp1254"]
+_OTHER_SCRIPTS = ["cp1251", "cp949", "cp932", "gb18030"]
 _SAMPLE_LINES = 300
 
 
@@ -37,4 +38,6 @@ def _detected(content: bytes) -> str:
     lines = islice((line for line in content.splitlines() if not line.isascii()), _SAMPLE_LINES)
     cells = dict.fromkeys(re.split(rb"[,;\t\n]", b"\n".join(lines)))
     names = b"\n".join(cell for cell in cells if not cell.isascii())
-    return chardet.detect(names, include_encodings=_ENCODINGS)["encoding"] or "Windows-1252"
+    mostly_ascii = 4 * len(names.decode("ascii", errors="ignore")) > 3 * len(names)
+    encodings = _LATIN if mostly_ascii else _LATIN + _OTHER_SCRIPTS
+    return chardet.detect(names, include_encodings=encodings)["encoding"] or "Windows-1252"

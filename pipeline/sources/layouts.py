@@ -81,6 +81,8 @@ class Columns:
     named: dict[str, int]
     other_scores: list[int]
     """Columns to try where `score` is empty."""
+    club_ids: list[int]
+    """The home and the away club's ids, which stand in for a name that is missing."""
     extra: dict[str, int]
     """Further `home_` and `away_` pairs, and the columns to keep."""
     quotes: dict[tuple[str, ...], list[list[int]]]
@@ -120,7 +122,9 @@ def find_columns(cells: Cells, renamed: Mapping[str, str], keep: Sequence[str] =
         for columns, sets in QUOTES.items()
     }
     quotes = {columns: sets for columns, sets in quotes.items() if sets}
-    columns = Columns(_layout(set(places)), named, options["score"][1:], {}, quotes)
+    ids = [next((at for at in options[club][1:] if keys[at].endswith("id")), -1) for club in _CLUBS]
+    layout = _layout(set(places))
+    columns = Columns(layout, named, options["score"][1:], [] if -1 in ids else ids, {}, quotes)
     columns.extra.update(_extra_pairs(names, columns.used()))
     for name in keep:
         # In a team's own row, a column is that team's.
@@ -152,7 +156,7 @@ def _means(key: str, *columns: str, sides: SideWords = "sides") -> bool:
 
 def _side_words(keys: Sequence[str], original: Sequence[str]) -> SideWords:
     """How the header tells the sides apart."""
-    if any(len(key) > 2 and _means(key, "home_team") for key in original):
+    if all(any(len(key) > 2 and _means(key, club) for key in original) for club in _CLUBS):
         return "sides"
     if any(len(key) > 1 and _means(key, "away_team", sides="lettered sides") for key in keys):
         return "lettered sides"
@@ -220,6 +224,8 @@ def _settle_doubts(
             options[column] = [at for at in options[column] if any(map(test, cells.distinct(at)))]
 
     only("status", is_status)
+    if "status" not in given:  # A column of 1, 2 and 3 counts something.
+        options["status"] = [at for at in options["status"] if not _counts(cells.distinct(at))]
     only("shootout", _SCORE.search)
     only("venue", lambda cell: sides == "team sides" and venue_of(cell))
     if sides == "team sides" and not options["venue"] and "home_team" not in given:
@@ -232,7 +238,7 @@ def _settle_doubts(
     if len(options["score"]) > 1:
         only("score", re.compile(r"\d").search)
     paired = all(options[column] for column in GOALS)
-    empty = paired and cells.is_empty(options["home_goals"][0])
+    empty = paired and _is_poor(cells, options["home_goals"][0], "home_goals")
     scored = any(_SCORE.search(cell) for at in options["score"][:1] for cell in cells.distinct(at))
     unpaired = sides == "team sides" and not paired
     if given.isdisjoint(GOALS) and (
@@ -255,6 +261,10 @@ def _settle_doubts(
         decided = kicks[abs(kicks[:, 0] - kicks[:, 1]) > 0]
         if len(decided) and np.median(decided.max(axis=1)) < 3:  # Penalties during play.
             options.update({column: [] for column in SHOOTOUT})
+
+
+def _counts(cells: set[str]) -> bool:
+    return all(cell[-1].isdigit() for cell in cells) and None in map(parse_flag, cells)
 
 
 def is_status(cell: str) -> bool:

@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from pitchcast.pipeline.execution.csv_text import unescape
 from pitchcast.pipeline.matches.clubs import tidy_name
+from pitchcast.pipeline.matches.findings import Findings
 from pitchcast.pipeline.matches.leagues import LEAGUES, league_code, pyramid, split_edition
 from pitchcast.pipeline.sources import limits
-from pitchcast.pipeline.sources.cells import each
+from pitchcast.pipeline.sources.cells import Cells, each
 from pitchcast.pipeline.sources.decoding import UNREADABLE
 from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.layouts import Layout
+from pitchcast.pipeline.sources.layouts import Columns, Layout
 from pitchcast.pipeline.sources.match_rows import MatchRows, Values
 from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.words import WORDS, parse_flag, says
@@ -39,6 +41,29 @@ _LEAGUE_STAGE = re.compile("regular|group|league", re.IGNORECASE)
 def clean_name(cell: str) -> str:
     name = tidy_name(unescape(cell))
     return "" if name.casefold() in _NO_NAME else name
+
+
+def with_ids_for_missing_names(cells: Cells, columns: Columns, findings: Findings) -> Cells:
+    """Transfermarkt names only the clubs that it covers, and gives every club's id."""
+    if not columns.club_ids:
+        return cells
+    places = [columns.named[column] for column in CLUBS]
+    sides = [
+        list(zip(cells.text(number), cells.text(name), strict=True))
+        for number, name in zip(columns.club_ids, places, strict=True)
+    ]
+    pairs = [(number, name) for side in sides for number, name in side if clean_name(number)]
+    names = {number: name for number, name in pairs if clean_name(name)}
+    nameless = {number for number, _ in pairs} - set(names)
+    names |= {number: f"Club {number.removesuffix('.0')}" for number in nameless}
+    cases = [names[number] for number in sorted(nameless)]
+    findings.note("converted", "clubs with no name, called by their id", cases)
+    filled = list(cells.columns)
+    for place, side in zip(places, sides, strict=True):
+        filled[place] = [
+            name if clean_name(name) else names.get(number, "") for number, name in side
+        ]
+    return replace(cells, columns=filled)
 
 
 def read_clubs(rows: MatchRows, played: np.ndarray) -> Values:

@@ -39,7 +39,8 @@ def json_rows(text: str, name: str, recognises: Recogniser | None) -> list[list[
 
 def unnest_columns(header: list[str], columns: list[Any], name: str) -> tuple[list[str], list[Any]]:
     """With `h.id` and `h.title` for a column `h` of cells like `{'id': 1, 'title': 'A'}`."""
-    names, flat = [], []
+    names: list[str] = []
+    flat: list[Any] = []
     for label, column in zip(header, columns, strict=True):
         parts = {label: column}
         if len(column) and str(column[0]).startswith("{") and _object(column[0]):

@@ -22,7 +22,13 @@ from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.layouts import KEPT, Columns, Layout, find_columns
 from pitchcast.pipeline.sources.match_rows import MatchRows, Values
 from pitchcast.pipeline.sources.measurements import read_measurements
-from pitchcast.pipeline.sources.names import CLUBS, read_clubs, read_context, read_leagues
+from pitchcast.pipeline.sources.names import (
+    CLUBS,
+    read_clubs,
+    read_context,
+    read_leagues,
+    with_ids_for_missing_names,
+)
 from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.results import read_results, read_unfinished, shootout_winners
 from pitchcast.pipeline.sources.tabular import parse_tables, split_at_headers
@@ -109,7 +115,7 @@ def _read(rows: MatchRows, document: Document, settings: MatchesSettings) -> She
 
     layout = columns.layout if document.layout is None else document.layout
     values["league"], editions = read_leagues(rows, document.league)
-    seasons = rows.text("season" if "season" in rows else "year")
+    seasons: Sequence[str] = rows.text("season" if "season" in rows else "year")
     # The sites always put the day first.
     order = settings.date_order or (None if layout is Layout.OURS else "day_first")
     values["date"] = _dates(rows, seasons, order, played)
@@ -133,6 +139,7 @@ def _read(rows: MatchRows, document: Document, settings: MatchesSettings) -> She
 
 def _only_matches(cells: Cells, columns: Columns, findings: Findings) -> Cells:
     """Without totals and footnotes."""
+    cells = with_ids_for_missing_names(cells, columns, findings)
     home, away = (np.array(list(map(bool, cells.text(columns.named[c]))), bool) for c in CLUBS)
     kept = home & away
     if kept.all():
@@ -141,7 +148,7 @@ def _only_matches(cells: Cells, columns: Columns, findings: Findings) -> Cells:
     kept |= (home | away) & dated
     lines = (
         (at, " ".join(filter(None, (cells.cell(place, at) for place in range(len(cells.header))))))
-        for at in np.flatnonzero(~kept)
+        for at in np.flatnonzero(~kept).tolist()
     )
     findings.note(
         "dropped",

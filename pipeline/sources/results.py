@@ -13,6 +13,7 @@ from pitchcast.pipeline.sources.numbers import BLANKS
 from pitchcast.pipeline.sources.scores import BadScoreError, leading_pair, parse_goals, parse_score
 from pitchcast.pipeline.sources.words import parse_flag, says
 
+_MOST_IN_EXTRA_TIME = 6
 _LATER_COLUMNS = {
     *("extra_time", "shootout", "status"),
     *("home_goals_90", "home_goals_in_extra_time", "home_goals_aet", "home_shootout"),
@@ -54,6 +55,7 @@ def read_results(rows: MatchRows, unfinished: np.ndarray) -> Values:
 
     remarks = rows.text("extra_time")
     after = _first(_numbers(rows, "goals_aet"), each(leading_pair, remarks, float).reshape(-1, 2))
+    after[(after - final > _MOST_IN_EXTRA_TIME).any(axis=1)] = np.nan  # A time of day, say.
     flagged = each(lambda cell: bool(parse_flag(cell)), remarks, bool)
     extra_time |= flagged | (ninety < final).any(axis=1) | (after > final).any(axis=1)
     extra_time |= each(lambda cell: says(cell, "after extra time"), rows.text("status"), bool)
@@ -65,7 +67,7 @@ def read_results(rows: MatchRows, unfinished: np.ndarray) -> Values:
     after = np.where(extra_time[:, None], np.fmax(after, final), np.nan)
 
     values = dict(zip(GOALS, ninety.T, strict=True))
-    if extra_time.any() or "extra_time" in rows:
+    if extra_time.any() or rows.heading("extra_time") == "extra_time":
         values["extra_time"] = extra_time.astype(float)
     values |= zip(GOALS_AFTER_EXTRA_TIME, after.T, strict=True)
     return values | dict(zip(SHOOTOUT, shootout.T, strict=True))

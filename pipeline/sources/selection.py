@@ -200,7 +200,7 @@ def related_rows(rows: pd.DataFrame, asked: Sequence[str], findings: Findings) -
         pending += linked
     kept = rows["league"].isin(related)
     others = sorted(members.keys() - related)
-    findings.note("dropped", "rows of unrelated leagues", others, np.count_nonzero(~kept))
+    findings.note("dropped", "rows of unrelated leagues", others, int((~kept).sum()))
     return rows[kept] if others else rows
 
 

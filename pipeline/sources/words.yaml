@@ -22,7 +22,7 @@ columns:
     점수 경기결과 결과 スコア 試合結果 結果
   status: >
     finished isfinished isresult endyn completed played status statusshort fixturestatusshort
-    statuslong fixturestatuslong matchstatus gamestatus statuscode 상태 경기상태 종료여부 状態 試合状況
+    statuslong fixturestatuslong matchstatus gamestatus statuscode period 상태 경기상태 종료여부 状態 試合状況
   neutral: neutral isneutral neutralvenue neutralsite neutralground neutro 중립 중립경기 中立 中立地
   round: >
     round roundnumber leagueround roundname roundsname roundid matchweek gameweek matchday wk week
@@ -35,7 +35,7 @@ columns:
     shootout scorep pens penalties penaltyshootout p elfmeterschiessen penales pênaltis 승부차기 pk戦
   shootout_winner: shootoutwinner penaltywinner penswinner
   # In a file with a row for each team.
-  venue: venue ha homeaway homeoraway side washome ishome athome hosting location ground 홈원정
+  venue: venue ha homeaway homeoraway side washome ishome athome home hosting location ground 홈원정
 
 # A header such as `home_goals`, `goals_h` or `score1` is a side, a measure and any fillers.
 sides:

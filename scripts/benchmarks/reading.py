@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Measurement, best_seconds, time_command, time_python
@@ -19,6 +20,13 @@ def measure(data: Path) -> Iterator[Measurement]:
     yield Measurement(
         "read_matches, joining three sources", best_seconds(lambda: read_matches(joined))
     )
+    for name in ("spi-matches.csv", "international-results.csv"):
+        seconds = best_seconds(partial(read_matches, data / "world" / name))
+        yield Measurement(f"read_matches, {name}", seconds)
+    table = read_matches(archive / "*" / "E[01].csv").matches
+    for size in (10, 20_000):
+        seconds = best_seconds(partial(read_matches, table.tail(size)))
+        yield Measurement(f"read_matches, a DataFrame of {size:,} matches", seconds)
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         yield time_command("matches, one season", "matches", season, home=home)

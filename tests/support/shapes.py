@@ -271,6 +271,17 @@ SHAPES = {
         ),
         {"league": "JPN", "season": "2024"},
     ),
+    "a flag for the venue": (
+        table("date,team,opponent,home,goals_for,goals_against", "{d},{a},{h},0,{y},{x}"),
+        {},
+    ),
+    "columns that only look like ours": (
+        table(
+            "date,ET,home,away,home_result,away_result,score,played",
+            "{d},12:30,{h},{a},W,L,{x}-{y},{n}",
+        ),
+        {},
+    ),
     "German": (table("Datum;Heim;Gast;Ergebnis", "Sa., {n}.08.2024;{h};{a};{x}:{y} (0:0)"), {}),
     "Spanish": (
         table(

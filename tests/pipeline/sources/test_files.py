@@ -51,7 +51,7 @@ SAVED = {
     ),
     "a remark after a row": CLEAN.replace("0.4", "0.4,late kick-off"),
     "an unnamed column": "\n".join([f"{LINES[0]},", *(f"{line},7" for line in LINES[1:])]),
-    "play-offs to be decided": f"{CLEAN}2099-05-20,TBD,TBD,,\n2099-05-21,Köln,To be announced,,\n",
+    "play-offs to be decided": f"{CLEAN}2099-05-20,TBD,TBD,,\n2099-05-21,Kölbe,To be announced,,\n",
     "a page with a table for each round": "<html><table><tr><td>Menu</table>"
     + "".join(
         f"<table><tr><th>{LINES[0]}<tr><td>{line}</table>".replace(",", "<td>")
@@ -79,7 +79,7 @@ def clean(tmp_path_factory):
 @pytest.mark.parametrize("way", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, clean, way):
     assert clean.loc[0, ["home_team", "home_touches", "home_xg"]].tolist() == [
-        "Málaga",
+        "Mélida",
         1034,
         1.166,
     ]

@@ -138,6 +138,14 @@ def test_places_in_a_draw_are_not_clubs(read):
     assert read(content).matches["home_team"].tolist() == ["2A", "2A"]
 
 
+def test_an_id_stands_in_for_a_missing_name(read):
+    content = (
+        "date,home_club_id,away_club_id,home_club_name,away_club_name,home_goals,away_goals\n"
+        "2024-08-17,1,7,Alderby,,1,0\n2024-08-24,7,1,,,0,0\n"
+    )
+    assert read(content).matches["away_team"].tolist() == ["Club 7", "Alderby"]
+
+
 TEAM_ROWS = (
     "Date,Venue,GF,GA,Opponent,Poss,Team\n2024-08-10,Neutral,2 (2),2 (3),Alderby,59,Brackwater\n",
     "Date,Venue,GF,GA,Opponent,Poss,Team\n2024-08-10,Neutral,2 (3),2 (2),Brackwater,41,Alderby\n",
@@ -210,6 +218,8 @@ def test_a_file_that_cannot_be_football_is_refused(league):
         ("cp1254", ["Yeşilköy", "Dağspor", "Kas\u0131mova"]),
         ("cp1252", ["Köln", "Mainz", "Bochum"]),
         ("cp1252", ["Bodø", "Åby", "Brønd"]),
+        ("cp1252", ["Sant Julià de Lòria", "Encamp", "Ordino"]),
+        ("cp932", ["FC青葉", "FCシラカワ", "SCミドリ"]),
         ("cp1252", ["Grêmio", "São Paulo", "Goiás"]),
         ("cp1252", ["Þór", "Víkingur", "Breiðablik"]),
     ],
