@@ -69,9 +69,11 @@ def add_team_news(
             "matches. Pass those as history=, or in one frame with the fixtures."
         )
     cache = Cache(enabled=False)
-    rows, notes = collect_players(settings, MatchesSettings(), table, team_news, cache=cache)
-    news = FixtureNews(table, rows, team_news, absent_rows(settings.absent, rows, table))
-    for note in [*notes, *news.notes]:
+    data = collect_players(settings, MatchesSettings(), table, team_news, cache=cache)
+    news = FixtureNews(
+        table, data.table, team_news, absent_rows(settings.absent, data.table, table)
+    )
+    for note in [*data.notes, *news.notes]:
         if note.action == "warning":
             logger.warning("%s", describe_note(note))
     values = news.columns.to_numpy()[: len(matches)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from pitchcast.pipeline.matches.clubs import name_key
 from pitchcast.pipeline.matches.findings import Findings, Note
 from pitchcast.pipeline.sources.files import file_documents
 from pitchcast.pipeline.sources.players.archives import FIRST_YEAR, Archives
-from pitchcast.pipeline.sources.players.lineups import announced_lineups
+from pitchcast.pipeline.sources.players.lineups import download_lineups, stored_lineups
 from pitchcast.pipeline.sources.players.names import with_ids
 from pitchcast.pipeline.sources.players.reader import read_players_file
 from pitchcast.pipeline.sources.players.schema import (
@@ -35,6 +36,16 @@ if TYPE_CHECKING:
     from pitchcast.pipeline.sources.sites.http import Client
 
 
+@dataclass(frozen=True, eq=False)
+class PlayersData:
+    """The players table, and what was changed or left out in reading it."""
+
+    table: pd.DataFrame
+    notes: list[Note]
+    news_days: pd.DatetimeIndex
+    """In order, the days on which news was gathered, even if it was too old to be used."""
+
+
 def collect_players(
     settings: PlayersSettings,
     reading: MatchesSettings,
@@ -43,7 +54,7 @@ def collect_players(
     *,
     cache: Cache,
     as_of: date | None = None,
-) -> tuple[pd.DataFrame, list[Note]]:
+) -> PlayersData:
     """Read, download and join the players of `matches`, without what was unknown on `as_of`.
 
     `reading` has the aliases of clubs, and says how to download. Where sources disagree, users'
@@ -54,7 +65,7 @@ def collect_players(
         if is_snapshot(document.content):
             snapshots.append(parse_snapshot(document.content, document.name))
             continue
-        options = settings.columns, reading.aliases, reading.date_order
+        options = settings.columns, reading.aliases, reading.date_order, reading.encoding
         table, notes = cache.call(read_players_file, document, *options)
         tables.append(table)
         for note in notes:
@@ -62,7 +73,6 @@ def collect_players(
 
     today = as_of or date.today()
     archived: list[Snapshot] = []
-    lineups = players_table(pd.DataFrame())
     with _client(settings, reading) as client:
         if "archives" in settings.source:
             span, running = SeasonSpan.parse(settings.seasons), today.year - (today.month < 7)
@@ -74,18 +84,24 @@ def collect_players(
             tables.append(played)
         is_match_day = (matches["date"] == pd.Timestamp(today)).any()
         if client and "premierleague" in settings.source and level == "lineups" and is_match_day:
-            lineups = announced_lineups(today, reading, client, findings)
+            download_lineups(today, reading, client, findings)
+    lineups = (
+        stored_lineups() if "premierleague" in settings.source else players_table(pd.DataFrame())
+    )
 
     known = [one for one in [*snapshots, *archived] if not as_of or one.updated.date() <= as_of]
     tables += [snapshot_rows(known, matches, settings.stale_days), lineups]
-    tables = [_while_fresh(table, settings.stale_days, findings) for table in tables]
     if as_of:
         tables = [players_known_on(table, as_of) for table in tables]
+    days = {day for table in tables for day in table["updated"].fillna(table["date"]).unique()}
+    days.update(snapshot.updated for snapshot in known)
+    tables = [_while_fresh(table, settings.stale_days, findings) for table in tables]
     for snapshot in snapshots:
         if snapshot in known and not (tables[-2]["updated"] >= snapshot.updated).any():
             reason = f"snapshots with no fixture in the {settings.stale_days} days that follow"
             findings.note("warning", reason, [f"the news of {snapshot.updated:%Y-%m-%d}"])
-    return _joined([_spelt_as(table, matches) for table in tables], findings), findings.notes
+    table = _joined([_spelt_as(table, matches) for table in tables], findings)
+    return PlayersData(table, findings.notes, pd.DatetimeIndex(sorted(days)))
 
 
 @contextmanager

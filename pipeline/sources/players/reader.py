@@ -11,12 +11,13 @@ from pitchcast.pipeline.config.sources import DateOrder
 from pitchcast.pipeline.errors import InputError, suggestion
 from pitchcast.pipeline.matches.clubs import canonical_club, name_key, tidy_name
 from pitchcast.pipeline.matches.findings import Findings, Note, quoted
+from pitchcast.pipeline.sources.cells import Cells
 from pitchcast.pipeline.sources.dates import UnclearDatesError, parse_dates
 from pitchcast.pipeline.sources.document import Document
-from pitchcast.pipeline.sources.headers import column_key
-from pitchcast.pipeline.sources.numbers import BLANKS, parse_numbers, thousands_mark
+from pitchcast.pipeline.sources.headers import Recogniser, column_key
+from pitchcast.pipeline.sources.numbers import BLANKS, parse_numbers
 from pitchcast.pipeline.sources.players.schema import COLUMNS, NUMBERS, players_table
-from pitchcast.pipeline.sources.tabular import TextTable, parse_tables, split_at_headers
+from pitchcast.pipeline.sources.tabular import parse_tables, split_at_headers
 
 _SYNONYMS = {
     "club": "team",
@@ -48,15 +49,14 @@ def read_players_file(
     columns: Mapping[str, str],
     aliases: Mapping[str, str],
     date_order: DateOrder | None,
+    encoding: str | None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The file's rows as a players table. `player` is NaN in a file that has only names."""
     names = {column_key(name): name for name in COLUMNS} | _SYNONYMS
     names = {key: ours for key, ours in names.items() if ours not in columns}
     names |= {column_key(theirs): ours for ours, theirs in columns.items()}
-    sheets = parse_tables(document.content, document.name, names.__contains__)
-    tables = [part for sheet in sheets for part in split_at_headers(sheet, names.__contains__)]
     findings, parts, refusals = Findings(), [], []
-    for table in tables:
+    for table in _tables(document, names.__contains__, encoding):
         try:
             positions = _positions(table, names, columns)
         except InputError as error:
@@ -70,8 +70,15 @@ def read_players_file(
     return pd.concat(parts, ignore_index=True), findings.notes
 
 
+def _tables(document: Document, recognises: Recogniser, encoding: str | None) -> list[Cells]:
+    if document.cells is not None:
+        return [document.cells]
+    sheets = parse_tables(document.content, document.name, recognises, encoding)
+    return [Cells.of_table(part) for one in sheets for part in split_at_headers(one, recognises)]
+
+
 def _positions(
-    table: TextTable, names: Mapping[str, str], renamed: Mapping[str, str]
+    table: Cells, names: Mapping[str, str], renamed: Mapping[str, str]
 ) -> dict[str, int]:
     positions: dict[str, int] = {}
     for position, cell in enumerate(table.header):
@@ -98,7 +105,7 @@ def _positions(
 
 
 def _rows(
-    table: TextTable,
+    table: Cells,
     positions: Mapping[str, int],
     aliases: Mapping[str, str],
     date_order: DateOrder | None,
@@ -121,23 +128,23 @@ def _rows(
         "position": lambda cell: _POSITIONS.get(key := column_key(cell).upper(), key),
     }
     found: dict[str, np.ndarray] = {}
-    # Each distinct cell is read once.
-    read = {
-        name: pd.factorize(np.array(table.column(at), object)) for name, at in positions.items()
-    }
-    thousands = thousands_mark(cell for name in NUMBERS if name in read for cell in read[name][1])
-    for name, (codes, distinct) in read.items():
+    explanation = "A row has more cells than the header. Put quotes around a cell with a comma:"
+    refuse("team", table.too_long, explanation)
+    for name, position in positions.items():
+        # Each distinct cell is read once.
+        codes, distinct = pd.factorize(np.array(table.text(position), dtype=object))
         cells = ["" if cell.casefold() in BLANKS else cell for cell in distinct]
         if name in tidiers:
             values = np.array([tidiers[name](cell) or None for cell in cells], dtype=object)
         elif name in NUMBERS:
-            values, is_wrong = _numbers(name, cells, thousands)
+            is_text = not isinstance(table.columns[position], np.ndarray)
+            values, is_wrong = _numbers(name, cells, table.thousands if is_text else "")
             most = f" and at most {_MOST[name]}" if name in _MOST else ""
             expected = _EXPECTED.get(name, f"a number of at least 0{most}")
             refuse(name, is_wrong[codes], f"{name} should be {expected}:")
         else:
             try:
-                values = parse_dates(cells, order=date_order)
+                values = parse_dates(cells, order=date_order, epoch=table.epoch)
             except UnclearDatesError as error:
                 where = next(table.cite(positions[name], [int((codes == error.position).argmax())]))
                 raise InputError(f"{where}. {error}") from error

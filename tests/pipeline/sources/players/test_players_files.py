@@ -21,9 +21,10 @@ DAY = pd.Timedelta(days=1)
 def collect(*files, matches=MATCHES, as_of=None, **settings):
     settings = PlayersSettings(files=list(files), **settings)
     cache = Cache(enabled=False)
-    return collect_players(
+    data = collect_players(
         settings, MatchesSettings(), matches, "lineups", cache=cache, as_of=as_of
     )
+    return data.table, data.notes
 
 
 def as_people_save_it(path):

@@ -31,7 +31,8 @@ def collect(sites, source, seasons="2023/24", matches=MATCHES, as_of=None, **rea
     settings = PlayersSettings(source=source, seasons=seasons, archives_url=sites.url)
     reading = MatchesSettings(**sites.settings | reading)
     cache = Cache(enabled=False)
-    return collect_players(settings, reading, matches, "lineups", cache=cache, as_of=as_of)
+    data = collect_players(settings, reading, matches, "lineups", cache=cache, as_of=as_of)
+    return data.table, data.notes
 
 
 def test_the_daily_archive_completes_the_other_and_both_are_stored(sites):
@@ -83,8 +84,8 @@ def test_only_todays_line_ups_are_asked_for(sites):
     assert sum(path.endswith("/lineups") for path in sites.requests) == 1
 
     sites.intercept = lambda path: path.endswith("/lineups") and (200, {}, b"[]")
-    table, notes = collect(sites, "premierleague", as_of=TODAY.date())
-    assert table.empty
+    stored, notes = collect(sites, "premierleague", as_of=TODAY.date())
+    pd.testing.assert_frame_equal(stored, table)
     assert notes[0].reason == "line-ups that could not be had"
 
 
