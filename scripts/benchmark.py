@@ -18,6 +18,7 @@ PARTS = (
     "goal_models",
     "studies",
     "player_mass",
+    "caching",
     "downloads",
     "scaling",
 )

@@ -57,7 +57,7 @@ def keys_of(identities: Sequence[object]) -> tuple[list[str | None], Conditions]
         own = environment.describe()
         found = [fingerprinter.of(identity) for identity in identities]
         used = frozenset(environment.used)
-        whole = environment.describe(used) if used else own
+        whole = environment.describe(used)
     except (UnknownCodeError, OSError):
         return [None] * len(identities), Conditions()
     keys = [each and hashlib.sha256(f"{own}{each}".encode()).hexdigest() for each in found]

@@ -1,6 +1,7 @@
 """The code that a fingerprint names without reading it: Python's, pitchcast's and libraries'."""
 
 import hashlib
+import io
 import json
 import os
 import platform
@@ -8,8 +9,8 @@ import re
 import sys
 import sysconfig
 import time
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,8 +21,8 @@ LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "tensorflow", "keras", 
 _OWN_SUFFIXES = (".py", ".csv", ".yaml", ".json", ".html", ".css")
 _SITE_FOLDERS = ("site-packages", "dist-packages")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
-_REQUIREMENT = re.compile(r"^Requires-Dist: *([\w.-]+)(.*)", re.MULTILINE)
-_VERSION = re.compile(r"^Version: *(.*)", re.MULTILINE)
+_REQUIREMENT = re.compile(r"\nRequires-Dist: *([\w.-]+)(.*)")
+_VERSION = re.compile(r"\nVersion: *(.*)")
 
 if sys.platform == "linux":
     # psutil's answer is up to a second early here: it counts from a rounded time of boot.
@@ -53,10 +54,14 @@ class Environment:
 
     def describe(self, packages: Iterable[str] = ()) -> str:
         """A hash of Python, of pitchcast with all that it needs, and of these other packages."""
+        return hashlib.sha256(f"{self._base}{self._versions(packages)}".encode()).hexdigest()
+
+    @cached_property
+    def _base(self) -> str:
         own = self._installed.get("pitchcast")
-        needed = [*LIBRARIES, *(_requirements(own, "tracking") if own else ()), *packages]
+        needed = [*LIBRARIES, *(_requirements(own, "tracking") if own else ())]
         python = (sys.version_info, sys.platform, platform.machine())
-        return hashlib.sha256(f"{python}{_own_code()}{self._versions(needed)}".encode()).hexdigest()
+        return f"{python}{_own_code()}{self._versions(needed)}"
 
     def library_of(self, module: str) -> str | None:
         """The versions behind a module, or None if it is the user's own. Imports nothing."""
@@ -130,10 +135,11 @@ def library_versions() -> dict[str, str]:
 
 
 def _own_code() -> str:
+    # Plain strings: making hundreds of paths would take longer than reading the files.
     files = [
-        Path(folder, name)
+        f"{folder}{os.sep}{name}"
         for package in (models, pipeline)
-        for folder, _, names in sorted(os.walk(package.__path__[0]))
+        for folder, names in sorted(_folders(package.__path__[0]))
         for name in sorted(names)
         if name.endswith(_OWN_SUFFIXES) and not name.startswith(".")
     ]
@@ -142,16 +148,24 @@ def _own_code() -> str:
     return _content(tuple(files))
 
 
+def _folders(top: str) -> Iterator[tuple[str, list[str]]]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = set(inner) - {"__pycache__"}
+        yield folder, names
+
+
 @cache
-def _content(files: tuple[Path, ...]) -> str:
+def _content(files: tuple[str, ...]) -> str:
     hasher = hashlib.sha256()
     for file in files:
-        hasher.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+        with io.FileIO(file) as content:
+            name = os.fsencode(file.rpartition(os.sep)[2])
+            hasher.update(name + hashlib.sha256(content.read()).digest())
     return hasher.hexdigest()
 
 
-def _refuse_if_changed(path: Path) -> None:
-    status = path.stat()
+def _refuse_if_changed(path: str | Path) -> None:
+    status = os.stat(path)  # noqa: PTH116
     # A time in the future comes from another machine's clock, and says nothing.
     if any(_PROCESS_START < at < time.time() + 1 for at in (status.st_mtime, status.st_ctime)):
         raise UnknownCodeError(f"{path} has changed, and an older version may be in memory")
@@ -199,13 +213,13 @@ def _metadata(path: Path) -> str:
     if path.suffix == ".dist-info":
         return package.read_text("METADATA") or ""
     requirements = (f"Requires-Dist: {each}" for each in package.requires or ())
-    return "\n".join([f"Version: {package.version}", *requirements])
+    return "\n".join(["", f"Version: {package.version}", *requirements])
 
 
 @cache
 def _version(path: Path) -> str:
     package = metadata.Distribution.at(path)
-    version = " ".join(_VERSION.findall(_metadata(path))) or path.name
+    version = found[1] if (found := _VERSION.search(_metadata(path))) else path.name
     if not (source := package.read_text("direct_url.json")):
         return version
     if json.loads(source).get("dir_info", {}).get("editable"):

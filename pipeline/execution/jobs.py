@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pitchcast.models.threads import one_thread
 from pitchcast.pipeline.errors import PitchcastError
 from pitchcast.pipeline.execution import pickling
 from pitchcast.pipeline.execution.cache import Conditions
@@ -46,6 +45,8 @@ class Reply:
 
 def execute(job: Callable[[], Any], conditions: Conditions) -> tuple[Any, bool]:
     """The job's result, and whether it may be stored."""
+    from pitchcast.models.threads import one_thread
+
     with one_thread():
         return conditions.run(job)
 
