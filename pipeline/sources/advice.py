@@ -50,7 +50,7 @@ def missing_goals(cells: Cells, columns: Columns) -> tuple[str, bool]:
     unused = [name for at, name in enumerate(cells.header) if at not in columns.used()]
     ignored = f", and ignored {', '.join(map(quoted, unused[:30]))}" if unused else ""
     return (
-        f"{cells.name} has past matches, but no column of goals. We read {taken}{ignored}. Name "
+        f"{cells.name} has past matches, but we found no goals. We read {taken}{ignored}. Name "
         f"the goals in the config: {_line(mapping or dict.fromkeys(GOALS, _UNKNOWN))}",
         bool(mapping),
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
 from dateutil import parser
@@ -51,9 +52,10 @@ def with_years(cells: Sequence[str], years: Sequence[str]) -> list[str]:
     """Complete dates such as `02/21(金)` and `24/02/21(金)`, where another column has the year."""
 
     def complete(cell: str, year: str) -> str:
+        cell = normalize("NFKC", cell)
         if not re.match("[0-9]{4}", year):
             return cell
-        if year[4:] in ("", ".0") and (parts := _NO_YEAR.fullmatch(cell)):
+        if len(year) == 4 and (parts := _NO_YEAR.fullmatch(cell)):
             return f"{year[:4]}-{parts[1]}-{parts[2]}"
         if _SHORT_YEAR_FIRST.fullmatch(cell) and int(cell[:2]) - int(year[2:4]) in (0, 1):
             return f"{year[:2]}{cell}"
@@ -73,8 +75,8 @@ def parse_dates(
     if _ALL_ISO.fullmatch(",".join([*dict.fromkeys(cells), ""])):
         with suppress(ValueError):  # Then look at each, to find the day that does not exist.
             return np.array(cells, dtype="datetime64[D]")
-    cells = [" ".join(cell.split()) for cell in cells]
-    distinct = list(dict.fromkeys(cells))
+    plain = {cell: " ".join(normalize("NFKC", cell).split()) for cell in dict.fromkeys(cells)}
+    cells, distinct = list(map(plain.__getitem__, cells)), list(dict.fromkeys(plain.values()))
     numeric = {cell: parts for cell in distinct if (parts := _YEAR_LAST.fullmatch(cell))}
     days = {cell: _unmistakable(cell, epoch) for cell in distinct if cell not in numeric}
     if numeric:

@@ -17,7 +17,7 @@ from pitchcast.pipeline.sources.decoding import UNREADABLE
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.layouts import Columns, Layout
 from pitchcast.pipeline.sources.match_rows import MatchRows, Values
-from pitchcast.pipeline.sources.numbers import BLANKS
+from pitchcast.pipeline.sources.numbers import BLANKS, parse_number
 from pitchcast.pipeline.sources.words import WORDS, parse_flag, says
 
 CLUBS = ("home_team", "away_team")
@@ -162,17 +162,20 @@ def read_context(rows: MatchRows) -> Values:
             _round, list(zip(rows.text("round"), rows.text("stage"), strict=True))
         )
     if "group" in rows:
-        values["group"] = each(lambda cell: _label(cell) or np.nan, rows.text("group"))
+        values["group"] = each(lambda cell: label(cell) or np.nan, rows.text("group"))
     return values
 
 
 def _round(cells: tuple[str, str]) -> str | float:
     """A knockout stage says more than the number of a match day."""
-    name, stage = map(_label, cells)
+    name, stage = map(label, cells)
     if stage and (not name or (name.isdigit() and not _LEAGUE_STAGE.search(stage))):
         return stage
     return name or np.nan
 
 
-def _label(cell: str) -> str:
-    return clean_name(cell).removesuffix(".0")[: limits.NAME_LENGTH]
+def label(cell: str) -> str:
+    """A round, a group or a year. A spreadsheet may have written 7 as 7.0, or 2024 as 2,024."""
+    number = parse_number(cell, "." if re.fullmatch(r"[12]\.\d{3}", cell) else ",")
+    is_whole = number is not None and number.is_integer()
+    return f"{number:.0f}" if is_whole else clean_name(cell)[: limits.NAME_LENGTH]

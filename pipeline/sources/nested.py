@@ -100,8 +100,8 @@ def _object(cell: str) -> dict:
 
 def _text(value: object) -> str:
     if isinstance(value, list):  # Two numbers are a score. Any other list is not one value.
-        is_score = len(value) == 2 and all(isinstance(goals, int) for goals in value)
-        return f"{value[0]}-{value[1]}" if is_score else ""
+        is_score = len(value) == 2 and all(isinstance(one, int | float | str) for one in value)
+        return "-".join(map(_text, value)) if is_score else ""
     if isinstance(value, float):
         return "" if pd.isna(value) else str(value).removesuffix(".0")
     # JSON can spell half of a character, which nothing can print.

@@ -45,7 +45,8 @@ def parse_numbers(cells: Sequence[str], *, thousands: str = "") -> tuple[np.ndar
         if None in values.values()
         else []
     )
-    return np.array(list(map(values.get, cells)), dtype=float), unreadable
+    values |= dict.fromkeys((cells[at] for at in unreadable), math.nan)
+    return np.fromiter(map(values.get, cells), float, len(cells)), unreadable
 
 
 @lru_cache(maxsize=65_536)

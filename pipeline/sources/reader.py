@@ -24,6 +24,7 @@ from pitchcast.pipeline.sources.match_rows import MatchRows, Values
 from pitchcast.pipeline.sources.measurements import read_measurements
 from pitchcast.pipeline.sources.names import (
     CLUBS,
+    label,
     read_clubs,
     read_context,
     read_leagues,
@@ -131,9 +132,10 @@ def _read(rows: MatchRows, document: Document, settings: MatchesSettings) -> She
     if not rows.usable.all():
         values = {name: column[rows.usable] for name, column in values.items()}
     sheet = Sheet(cells.name, cells.header, layout, values, len(values["row"]))
-    if layout is Layout.OURS and not columns.has_goals():
+    if layout is Layout.OURS and np.isnan(values["home_goals"]).all():
         no_goals, seems_scored = advice.missing_goals(cells, columns)
-        return replace(sheet, no_goals=no_goals, seems_scored=seems_scored)
+        if seems_scored or not columns.has_goals():
+            return replace(sheet, no_goals=no_goals, seems_scored=seems_scored)
     return sheet
 
 
@@ -199,7 +201,9 @@ def _dates(
 ) -> np.ndarray:
     cells = rows.text("date")
     if "year" in rows or not (cells and cells[0].isascii()):
-        cells = with_years(cells, rows.text("year") if "year" in rows else seasons)
+        cells = with_years(
+            cells, each(label, rows.text("year") if "year" in rows else seasons).tolist()
+        )
     try:
         dates = parse_dates(cells, order=order, epoch=rows.cells.epoch)
     except UnclearDatesError as error:

@@ -54,13 +54,14 @@ def read_results(rows: MatchRows, unfinished: np.ndarray) -> Values:
     ninety = np.where(((ninety >= 0) & (ninety <= final)).all(axis=1, keepdims=True), ninety, final)
 
     remarks = rows.text("extra_time")
-    after = _first(_numbers(rows, "goals_aet"), each(leading_pair, remarks, float).reshape(-1, 2))
-    after[(after - final > _MOST_IN_EXTRA_TIME).any(axis=1)] = np.nan  # A time of day, say.
+    remarked = each(leading_pair, remarks, float).reshape(-1, 2)
+    remarked[(remarked - final > _MOST_IN_EXTRA_TIME).any(axis=1)] = np.nan  # A time of day, say.
+    after = _first(_numbers(rows, "goals_aet"), remarked)
     flagged = each(lambda cell: bool(parse_flag(cell)), remarks, bool)
     extra_time |= flagged | (ninety < final).any(axis=1) | (after > final).any(axis=1)
     extra_time |= each(lambda cell: says(cell, "after extra time"), rows.text("status"), bool)
     # A column that is filled for every match says nothing about this one.
-    for column in (added, after):
+    for column in (added, after, remarked):
         filled = ~np.isnan(column[:, 0])
         extra_time |= filled & (not filled[played].all() or played.sum() == 1)
     extra_time &= played

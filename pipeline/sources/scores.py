@@ -23,7 +23,7 @@ _BRACKETED = re.compile(rf"\( ?{_PAIR}(?:, ?{_PAIR})* ?\)")
 _LISTED = re.compile(r"^\[(\d+),? (\d+)\]$")
 _WITH_SHOOTOUT = re.compile(rf"{_GOALS} ?\({_GOALS}\)")
 _DATE = re.compile(
-    r"\d+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-/. ]+\d+|\d+[-/.:]\d+[-/.:].*|\d\d[-/:]\d\d|[34]\d{4}"
+    r"\d+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,4}[-/. ]+\d+|\d+[-/.:]\d+[-/.:].*|\d\d[-/:]\d\d|[34]\d{4}"
     r"|\d+[月월] ?\d+[日일]"
 )
 

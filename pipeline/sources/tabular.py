@@ -160,13 +160,15 @@ def find_separator(text: str, name: str, recognises: Recogniser | None) -> str:
         rows = csv.reader((line for line in opening if separator in line), delimiter=separator)
         return max((header_score(row, recognises) for row in rows), default=(0, 0))
 
-    return max(",;\t|", key=best_header)
+    found = [mark for mark in ",;\t|" if any(mark in line for line in opening)] or [","]
+    return max(found, key=best_header) if found[1:] else found[0]
 
 
 def _delimited(text: str, name: str, recognises: Recogniser | None) -> Iterator[list[str]]:
     separator = find_separator(text, name, recognises)
-    limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
-    limits.CELLS.check(text.count(separator), name)
+    if len(text) > limits.ROWS.most:
+        limits.ROWS.check(max(text.count("\n"), text.count("\r")), name)
+        limits.CELLS.check(text.count(separator), name)
     # Strict, because an unclosed quote would otherwise swallow the following rows in silence.
     reader = csv.reader(_lines(text, name), delimiter=separator, skipinitialspace=True, strict=True)
     finished = 0

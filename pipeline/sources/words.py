@@ -57,20 +57,23 @@ def meanings(key: str, sides: SideWords = "sides") -> tuple[Meaning, ...]:
     if key in _ABBREVIATIONS and (sides == "team sides" or key[0] not in "gsm"):
         found.append(_ABBREVIATIONS[key])
     for side in SIDES:
-        words = WORDS[sides][side].split()
-        if sides == "team sides" and side == "home":
-            words.append("")
-        for side_rank, word in enumerate(words):
+        for side_rank, word in enumerate(WORDS[sides][side].split()):
+            is_letter = len(word) == 1 and word.isascii()
+            if is_letter and sides == "team sides" and not key.endswith(word):
+                continue  # xGA is expected goals against, and xAG is not.
             found += [
                 # `Home Team` is surer than `Home`.
-                Meaning(
-                    f"{side}_{measure}",
-                    (rank, side_rank, -len(key)),
-                    len(word) == 1 and word.isascii(),
-                )
+                Meaning(f"{side}_{measure}", (rank, side_rank, -len(key)), is_letter)
                 for rest in _without(word, key)
                 for measure, rank in _MEASURES.get(_FILLERS.sub("", rest), ())
             ]
+    if sides == "team sides":
+        found += [
+            Meaning(f"home_{measure}", (rank, len(WORDS[sides]["home"]), -len(key)))
+            for measure, rank in _MEASURES.get(_FILLERS.sub("", key), ())
+            # A bare `id`, `name` or `time` does not name the row's team.
+            if measure != "team" or _FILLERS.search(key)
+        ]
     return tuple(found)
 
 

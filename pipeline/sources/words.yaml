@@ -47,7 +47,7 @@ lettered sides: {home: a, away: b}
 team sides:
   home: own for
   away: opponent opp against conceded gegner rival adversário adversario 상대 対戦相手 a
-fillers: team club mannschaft equipo equipe 팀 チーム
+fillers: team club squad mannschaft equipo equipe 팀 チーム
 
 # `_` is the side alone, as in `Home`.
 measures:
@@ -61,7 +61,7 @@ measures:
     goals90 score90 regulartime scoreregulartime normaltime scorenormaltime scorefulltime fulltime
     fulltimegoals fulltimescore scoreft ft
   goals_in_extra_time: scoreextratime extratime extratimegoals extratimescore
-  goals_aet: goalsaet scoreaet scoreet aet totgoal
+  goals_aet: goalsaet goalaet scoreaet scoreet aet totgoal
   shootout: >
     shootout scorepenalty scorepenalties penaltyscore pkscore scorep penalties penalty pens pen pk
     penalti 승부차기
@@ -113,7 +113,7 @@ values:
   after extra time: aet afterextratime matchfinishedafterextratime nv
   unfinished: >
     ns notstarted scheduled timed fixture upcoming prematch pre before incomplete unplayed notplayed
-    pending tbd tbc tba timetobedefined live inplay inprogress paused 1h 2h ht et bt firsthalf
+    pending tbd tbc tba timetobedefined live inplay inprogress paused 1h 2h ht et bt p firsthalf
     secondhalf halftime extratime postponed matchpostponed pst pp ppd delayed suspended susp
     matchsuspended int interrupted geplant verschoben verlegt programado aplazado suspendido adiado
     agendado 예정 경기전 진행중 연기 未実施 予定 試合前 開始前 延期 中断 vs v

@@ -187,9 +187,9 @@ SHAPES = {
     ),
     "FBref, a row for each team": (
         table(
-            "date,comp,day,venue,result,gf,ga,opponent,xg,xga,poss,sh,sot,pk,season,team",
-            "{d},Serie A,Sat,Home,W,{x},{y},{a},1.5,0.5,60,14,5,0,2025,{h}",
-            "{d},Serie A,Sat,Away,L,{y},{x},Old {h},0.5,1.5,40,7,2,1,2025,{a}",
+            "date,comp,day,venue,result,gf,ga,opponent,xg,xag,xga,poss,sh,sot,pk,season,team",
+            "{d},Serie A,Sat,Home,W,{x},{y},{a},1.5,1.1,0.5,60,14,5,0,2025,{h}",
+            "{d},Serie A,Sat,Away,L,{y},{x},Old {h},0.5,0.2,1.5,40,7,2,1,2025,{a}",
         ),
         {"league": "I1", **XG, "home_possession": 60, "away_possession": 40}
         | {"home_shots": 14, "away_shots": 7, "home_shots_on_target": 5, "away_shots_on_target": 2},

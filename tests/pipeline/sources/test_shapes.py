@@ -146,9 +146,10 @@ def test_an_id_stands_in_for_a_missing_name(read):
     assert read(content).matches["away_team"].tolist() == ["Club 7", "Alderby"]
 
 
+TEAM_HEADER = "Date,Time,Venue,GF,GA,Opponent,Poss,Team"
 TEAM_ROWS = (
-    "Date,Venue,GF,GA,Opponent,Poss,Team\n2024-08-10,Neutral,2 (2),2 (3),Alderby,59,Brackwater\n",
-    "Date,Venue,GF,GA,Opponent,Poss,Team\n2024-08-10,Neutral,2 (3),2 (2),Brackwater,41,Alderby\n",
+    f"{TEAM_HEADER}\n2024-08-10,15:00,Neutral,2 (2),2 (3),Alderby,59,Brackwater\n",
+    f"{TEAM_HEADER}\n2024-08-10,15:00,Neutral,2 (3),2 (2),Brackwater,41,Alderby\n",
 )
 
 
@@ -167,7 +168,7 @@ def test_a_teams_rows_mapped_as_matches_still_count_once(read):
     assert results(read(content, columns=columns).matches) == RESULTS
 
 
-@pytest.mark.parametrize(("lacking", "called"), [("Team", "Squad?"), ("Venue", "Where")])
+@pytest.mark.parametrize(("lacking", "called"), [("Team", "Who"), ("Venue", "Where")])
 def test_a_teams_rows_need_its_name_and_the_venue(read, lacking, called):
     content = TEAM_ROWS[0].replace(lacking, called)
     with pytest.raises(InputError, match=f"a row for each team.*{lacking.lower()}: YOUR NAME"):
@@ -179,6 +180,7 @@ def test_a_teams_rows_need_its_name_and_the_venue(read, lacking, called):
     "content",
     [
         table("Dag,Thuis,Uit,Uitslag", "{d},{h},{a},{x}-{y}"),
+        table("date,home,away,result,wynik", "{d},{h},{a},,{x}:{y}"),
         table("date,home,away,attendance,mål hem,mål borta", "{d},{h},{a},900,{x},{y}"),
     ],
 )
