@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.utils.validation import validate_data
 
 
 class Calibrated(ClassifierMixin, BaseEstimator):
@@ -17,6 +18,7 @@ class Calibrated(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.calibrated_ = CalibratedClassifierCV(_Scored(self.estimator), cv=3, ensemble=False)
         self.classes_ = self.calibrated_.fit(X, y).classes_
+        validate_data(self, X, skip_check_array=True)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:

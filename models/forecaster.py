@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from pitchcast.models.outcomes import PROBABILITIES
+from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
 
 
 class Forecaster(BaseEstimator):
@@ -17,6 +17,9 @@ class Forecaster(BaseEstimator):
     `date` and the clubs, usually `league` and `season`, and never a result, statistics or closing
     odds. Neither frame is modified.
     """
+
+    classes_: ClassVar[np.ndarray] = np.array(list(OUTCOMES.values()))
+    """The order of the columns of `predict_proba`: `H`, `D`, `A`."""
 
     may_abstain: ClassVar[bool] = False
     """Whether a row of NaN is a legitimate answer, as for a fixture with no price."""
@@ -46,7 +49,7 @@ class Forecaster(BaseEstimator):
 
     def predict(self, fixtures: pd.DataFrame) -> np.ndarray:
         """The likeliest outcome of each fixture: `H`, `D` or `A`."""
-        return np.array(["H", "D", "A"])[self.predict_proba(fixtures).argmax(axis=1)]
+        return self.classes_[self.predict_proba(fixtures).argmax(axis=1)]
 
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Forecast each fixture from the matches of earlier days, which may be none.

@@ -7,14 +7,14 @@ if TYPE_CHECKING:
     from pitchcast.pipeline.errors import PitchcastError
     from pitchcast.pipeline.features.team_news_frames import add_team_news
     from pitchcast.pipeline.runner import Result, run
-    from pitchcast.pipeline.training.stack import Stack
+    from pitchcast.pipeline.stacking.stack import Stack
 
 __all__ = ["PitchcastError", "Result", "Stack", "add_team_news", "run"]
 
 _HOMES = {
     "PitchcastError": "errors",
     "Result": "runner",
-    "Stack": "training.stack",
+    "Stack": "stacking.stack",
     "add_team_news": "features.team_news_frames",
     "run": "runner",
 }

@@ -11,7 +11,7 @@ import typer
 
 from pitchcast.pipeline.cli import app
 from pitchcast.pipeline.config.loading import load_config
-from pitchcast.pipeline.runner import prepare, started
+from pitchcast.pipeline.runner.session import prepared, started
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,7 +38,7 @@ def test_the_examples_run(page, league_csv, tmp_path, monkeypatch):
             scripts.append(block)
     for path in configs:
         with started(load_config(path), None) as run:
-            prepare(run)
+            prepared(run)
     namespace = {}
     for script in scripts:
         exec(compile(script, page.name, "exec"), namespace)

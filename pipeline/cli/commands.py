@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pitchcast.pipeline.cli.terminal import say, show_table
+from pitchcast.pipeline.cli.terminal import say, say_json, show, show_table
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")
@@ -25,6 +25,7 @@ AsOf = Annotated[
     str | None, typer.Option(metavar="DATE", help="Use only what was known on that morning.")
 ]
 Offline = Annotated[bool, typer.Option("--offline", help="Use only what is already downloaded.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The output folder; by default runs/CONFIG.")
 ]
@@ -40,19 +41,12 @@ def run(
 ) -> None:
     """Run a config's stages and write its report."""
     from pitchcast.pipeline import runner
-    from pitchcast.pipeline.report.content import Table
 
     result = runner.run(
         config, matches=matches or (), out=out, set=overrides or (), as_of=as_of, offline=offline
     )
-    for section in sorted(result.sections, key=lambda section: section.order):
-        if section.league:
-            continue
-        for item in section.items:
-            if isinstance(item, Table) and item.in_terminal:
-                show_table(item)
-        if section.headline:
-            say(f"\n{section.headline}")
+    for item in result.highlights:
+        show(f"\n{item}" if isinstance(item, str) else item)
     if result.stacks:
         say(f"\nDevice: {result.record['device'].upper()}")
     report = "report" in result.record["config"]["stages"]
@@ -65,6 +59,7 @@ def predict(
     date: Annotated[
         str | None, typer.Option("--date", metavar="DATE", help="The match day; by default today.")
     ] = None,
+    neutral: Annotated[bool, typer.Option("--neutral", help="Neither side is at home.")] = False,
     config: Annotated[
         str, typer.Option("--config", metavar="CONFIG", help="The stack to use.")
     ] = "forecast",
@@ -75,30 +70,33 @@ def predict(
     overrides: Set = None,
     as_of: AsOf = None,
     offline: Annotated[bool, typer.Option("--offline", help="Always so.")] = True,
+    as_json: Json = False,
 ) -> None:
     """Forecast one fixture. Never downloads."""
-    from pitchcast.pipeline.forecasting.one_match import predict_match
+    from pitchcast.pipeline.report.one_match import describe_match, match_record
+    from pitchcast.pipeline.runner.predict import predict_match
 
     answer = predict_match(
         home,
         away,
         day=date,
+        neutral=neutral,
         config=config,
         matches=matches or (),
         overrides=overrides or (),
         as_of=as_of,
         out=out,
     )
-    for item in answer:
-        if isinstance(item, str):
-            say(item)
-        else:
-            show_table(item)
+    if as_json:
+        say_json(match_record(answer))
+        return
+    for item in describe_match(answer):
+        show(item)
 
 
 def models() -> None:
     """List the built-in models and their settings."""
-    from pitchcast.pipeline.training.catalogue import describe_built_ins
+    from pitchcast.pipeline.stacking.catalogue import describe_built_ins
 
     for name, role, summary, settings in describe_built_ins():
         say(f"{name} ({role})", style="bold")
@@ -118,7 +116,7 @@ def audit(
     offline: Offline = False,
 ) -> None:
     """Alter the future, and name whatever sees it. Exits with 1 if anything does."""
-    from pitchcast.pipeline.evaluation.audit import audit_config
+    from pitchcast.pipeline.runner.audit import audit_config
 
     finding = audit_config(
         config, matches=matches or (), overrides=overrides or (), day=date, offline=offline

@@ -1,6 +1,7 @@
 """Everything that is printed: notices, progress and tables. Users' text is never markup."""
 
 import io
+import json
 import logging
 import re
 import sys
@@ -41,6 +42,18 @@ def notify(text: str, *, style: str = "") -> None:
 
 def complain(text: str) -> None:
     notify(f"Error: {text}", style="red")
+
+
+def say_json(record: object) -> None:
+    """ASCII only, so that it survives any console and can steer none."""
+    sys.stdout.write(json.dumps(record, indent=2, default=str) + "\n")
+
+
+def show(item: "str | Table") -> None:
+    if isinstance(item, str):
+        say(item)
+    else:
+        show_table(item)
 
 
 def show_table(table: "Table") -> None:

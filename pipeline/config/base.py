@@ -4,7 +4,16 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    WithJsonSchema,
+    model_validator,
+)
 
 _SEASON = re.compile(r"(\d{4})(?:[/-](\d{2}|\d{4}))?")
 
@@ -66,3 +75,18 @@ Seasons = Annotated[
     AfterValidator(_checked_span),
 ]
 """The text of a `SeasonSpan`."""
+
+Count = Annotated[StrictInt, Field(ge=1)]
+Names = Annotated[
+    list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
+
+
+def _name_or_object(given: Any) -> Any:
+    if isinstance(given, bool | int | float | list | dict):
+        raise ValueError(f"found {given!r}, but expected a name such as my_file.py:name")
+    return given
+
+
+Named = Annotated[Any, AfterValidator(_name_or_object), WithJsonSchema({"type": "string"})]
+"""The name of a model or function, or from Python the object itself."""

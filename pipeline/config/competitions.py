@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, StrictInt
 
 from pitchcast.models.competition import Carry, Decider, TieBreak
-from pitchcast.pipeline.config.base import Seasons, Settings
-from pitchcast.pipeline.config.learning import Count
+from pitchcast.pipeline.config.base import Count, Seasons, Settings
 
 
 def _as_texts(given: Any) -> Any:

@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field, StrictInt
 
 from pitchcast.models.competition import TieBreak
-from pitchcast.pipeline.config.base import Seasons, Settings
-from pitchcast.pipeline.config.learning import Count
+from pitchcast.pipeline.config.base import Count, Seasons, Settings
 
 Goals = Annotated[StrictInt, Field(ge=0, le=99)]
 

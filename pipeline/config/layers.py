@@ -12,7 +12,7 @@ from pitchcast.pipeline.errors import InputError, suggestion
 Key = tuple[Any, ...]
 
 # In these, null removes an entry. Elsewhere it restores the default.
-_COLLECTIONS = {"base_learners", "meta_candidates", "search", "outside"}
+_COLLECTIONS = {"base_learners", "meta_candidates", "search", "outside", "custom"}
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,14 @@ class Layers:
             document = parse_yaml(file.read(MAX_BYTES + 1), str(path))
         if not isinstance(document, dict):
             raise InputError(f"{path}: expected keys and values, such as `extends: quickstart`.")
+        self.add_document(document, Origin(str(path), path.parent), (*children, path.resolve()))
+
+    def add_document(self, document: dict, origin: Origin, files: tuple[Path, ...] = ()) -> None:
+        """`files` are the configs that led here, ending with this one if it is a file."""
         if (parent := document.pop("extends", None)) is not None:
-            found = find_config(str(parent), extended_by=path)
-            self.add_file(found, (*children, path.resolve()))
-        self.origins[()] = origin = Origin(str(path), path.parent)
-        self._merge(self.values, document, (), origin)
+            self.add_file(find_config(str(parent), extended_by=Path(origin.label)), files)
+        self.origins[()] = origin
+        self._merge(self.values, plain(document), (), origin)
 
     def add_override(self, dotted_key: str, value: Any, label: str) -> None:
         names = dotted_key.split(".")
@@ -60,7 +63,7 @@ class Layers:
             raise InputError(f"{label}: the key is nested more than {MAX_DEPTH} levels deep.")
         for name in reversed(names):
             value = {name: value}
-        self._merge(self.values, value, (), Origin(label, Path()))
+        self._merge(self.values, plain(value), (), Origin(label, Path()))
 
     def _merge(self, base: dict, changes: Mapping, at: Key, origin: Origin) -> None:
         if at == ("meta_learner",) or at[:-1] in {("base_learners",), ("meta_candidates",)}:
@@ -82,6 +85,19 @@ class Layers:
                 self._merge(base[name], value, key, origin)
             else:
                 base[name] = value
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A value from Python as YAML would give it: numpy's numbers and ranges become Python's."""
+    if depth > 2 * MAX_DEPTH:
+        raise InputError(f"The config is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {name: plain(part, depth + 1) for name, part in value.items()}
+    if type(value) in {list, range}:
+        return [plain(part, depth + 1) for part in value]
+    return value
 
 
 def _forget_outdated(learner: dict, changes: Mapping, *, name: str) -> None:
@@ -109,7 +125,7 @@ def find_config(name: str, *, extended_by: Path | None = None) -> Path:
         if (
             candidate
             and candidate.is_file()
-            and not (extended_by and candidate.samefile(extended_by))
+            and not (extended_by and candidate.resolve() == extended_by.resolve())
         ):
             return candidate
     where = f"{extended_by}: extends: " if extended_by else ""

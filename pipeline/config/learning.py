@@ -1,10 +1,9 @@
-"""The config's sections on features, splits and models."""
+"""The config's sections on splits and models."""
 
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
     Discriminator,
     Field,
     StrictInt,
@@ -12,41 +11,13 @@ from pydantic import (
     model_validator,
 )
 
-from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.config.base import Count, Named, Names, Seasons, Settings
 
 MAX_GRID = 100_000
 
-Count = Annotated[StrictInt, Field(ge=1)]
-
-
-class FeatureSettings(Settings):
-    """Pre-match columns. Each is built for both clubs, from matches on earlier days."""
-
-    last_match: list[str] = []
-    """Statistics of the club's previous match. `shots` means the `home_shots` and `away_shots`
-    columns; `goals` and any pair of columns in your own files work too."""
-    recent: list[str] = []
-    """Statistics averaged over the club's latest matches, for and against. `market` is the chance
-    of winning that the odds of those matches implied."""
-    recent_matches: Count = 5
-    """How many matches `recent` averages."""
-    form: Annotated[StrictInt, Field(ge=0)] = 5
-    """Wins minus defeats over this many matches; 0 for none."""
-    rank: bool = True
-    """League position before the match."""
-    rest_days: bool = False
-    """Days since the club's previous league match, at most 14."""
-    restart_each_season: bool = True
-    """Forget each club's history in the summer, and leave out a match until both clubs have
-    played. Otherwise history carries over, across divisions too, and every match is kept."""
-    skip_missing: bool = False
-    """Do without a statistic that the data lack, and say so, instead of stopping."""
-    scaling: Literal["minmax", "standard", "none"] = "minmax"
-    """Fitted on the training rows. `minmax` clips later values to 0..1."""
-
 
 class SplitSettings(Settings):
-    """Which seasons teach the base learners, which the meta-learner, and which are scored."""
+    """Which seasons train the base learners, which the meta-learner, and which are scored."""
 
     train: Seasons | None = None
     """By default, every season before validation."""
@@ -60,6 +31,9 @@ class SplitSettings(Settings):
     refit: Literal["never", "season"] = "never"
     """`season` walks forward: classifiers and the meta-learner are fitted again before each
     season. Forecasters learn from every match day either way."""
+    first_month: Annotated[StrictInt, Field(ge=1, le=12)] | None = None
+    """Count seasons by date, from this month, for competitions whose own seasons differ. By
+    default each match keeps its season, unless some are calendar years and some not: then 7."""
 
 
 class Steps(Settings):
@@ -94,8 +68,9 @@ Choices = Annotated[
 class LearnerSettings(Settings):
     """One model."""
 
-    model: str | None = None
-    """A built-in, an importable class or `my_file.py:MyModel`. By default, the entry's name."""
+    model: Named | None = None
+    """A built-in, an importable class or `my_file.py:MyModel`; from Python, also an estimator.
+    By default, the entry's name."""
     params: dict[str, Any] = {}
     """Arguments of its constructor."""
     search: dict[str, Choices] = {}
@@ -103,6 +78,18 @@ class LearnerSettings(Settings):
     in_turn: list[str] = []
     """Searched arguments to settle one after another, instead of in every combination. This is
     done once for each combination of the others."""
+
+    features: Names | None = None
+    """The features that a base classifier sees: keys of `features` such as `ratings`, statistics,
+    names of ratings or custom features, or single columns. By default, all."""
+    sequence: Literal["league", "clubs"] = "league"
+    """What the window of a base learner such as `lstm` holds: the league's latest matches, or
+    the two clubs' own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_model_alone(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | LearnerSettings | list) else {"model": given}
 
     def grid(self) -> dict[str, list[Any]]:
         return {
@@ -114,11 +101,19 @@ class LearnerSettings(Settings):
 class MetaLearnerSettings(LearnerSettings):
     """The classifier that combines the base learners."""
 
-    model: str = "logistic"
+    model: Named = "logistic"
     """Any classifier, the name of one of `meta_candidates`, or `best` for the candidate that
     scores best on validation."""
     inputs: Literal["labels", "probabilities"] = "probabilities"
-    """What it sees of each base learner: the predicted label (2, 1, 0), or three probabilities."""
+    """What it sees of each base learner: the predicted label (2, 1, 0), or three probabilities,
+    in the order of the labels: away, draw, home."""
+    passthrough: Names = []
+    """Features that it sees too, standardised, after the base learners' columns."""
+    start: Literal["nothing", "pool"] = "nothing"
+    """With `pool`, a network starts from the members' pooled forecast and learns a correction."""
+    target: Literal["results", "odds"] = "results"
+    """What the pool or a network learns towards. `odds` means the closing odds of earlier matches,
+    where `information` allows and they have any, and their results elsewhere."""
 
 
 class TuningSettings(Settings):
@@ -132,13 +127,6 @@ class TuningSettings(Settings):
     """Stop training networks that fall behind. `false` trains every one to its last epoch."""
     effort: Annotated[float, Field(gt=0)] = 1.0
     """Scales the arithmetic that halving spends on each network in each round."""
-
-
-def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class SelectSettings(Settings):

@@ -2,21 +2,24 @@
 
 import reprlib
 import typing
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from pitchcast.pipeline.config.base import Settings
 from pitchcast.pipeline.config.documents import parse_yaml
-from pitchcast.pipeline.config.layers import Key, Layers, find_config
+from pitchcast.pipeline.config.layers import Key, Layers, Origin, find_config, plain
 from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.config.sources import listed_files
 from pitchcast.pipeline.errors import InputError, SettingError, suggestion
 
+ConfigSource = str | PathLike | Mapping[str, Any]
+Section = TypeVar("Section", bound=BaseModel)
 Overrides = Mapping[str, Any] | Sequence[str]
 Paths = str | PathLike | Iterable[str | PathLike]
 
@@ -32,26 +35,39 @@ class LoadedConfig:
 
 
 def load_config(
-    name: str | PathLike, *, overrides: Overrides = (), matches: Paths = (), offline: bool = False
+    name: ConfigSource, *, overrides: Overrides = (), matches: Paths = (), offline: bool = False
 ) -> LoadedConfig:
-    """Read a config file, or a shipped one by name, and apply the command line's options."""
-    path = find_config(str(name))
+    """Read a config file, a shipped one by name or a dict, and apply the command line's options."""
     layers = Layers()
-    layers.add_file(path)
+    if isinstance(name, Mapping):
+        layers.add_document(dict(name), Origin("config", Path()))
+        stem = "custom"
+    else:
+        layers.add_file(path := find_config(str(name)))
+        stem = path.stem
     for key, value in _pairs(overrides):
         layers.add_override(key, value, "--set")
     if files := listed_files(matches):
         layers.add_override("matches.files", files, "--matches")
     if offline:
         layers.add_override("matches.offline", True, "--offline")
+    config = _validated(Config, layers.values, layers.locate)
+    return LoadedConfig(stem, _with_full_paths(config, (), layers), layers)
+
+
+def checked_section(section: type[Section], values: Mapping[str, Any], name: str) -> Section:
+    """One section of the config, from the argument `name` of a Python call."""
+    return _validated(section, plain(values), lambda key: ".".join(map(str, [name, *key])))
+
+
+def _validated(section: type[Section], values: Any, locate: Callable[[Key], str]) -> Section:
     try:
-        config = Config.model_validate(layers.values)
+        return section.model_validate(values)
     except ValidationError as error:
         # Each branch of a union complains about the same key; the first is enough.
-        problems = dict(_explain(detail, layers.values) for detail in reversed(error.errors()))
-        lines = [f"{layers.locate(key)}: {text}" for key, text in reversed(problems.items())]
+        problems = dict(_explain(detail, values, section) for detail in reversed(error.errors()))
+        lines = [f"{locate(key)}: {text}" for key, text in reversed(problems.items())]
         raise InputError("\n".join(lines[:20])) from None
-    return LoadedConfig(path.stem, _with_full_paths(config, (), layers), layers)
 
 
 def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
@@ -66,7 +82,7 @@ def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
         yield key.strip(), text if text.startswith("#") else parse_yaml(text, f"--set {key}")
 
 
-def _explain(detail: ErrorDetails, values: Any) -> tuple[Key, str]:
+def _explain(detail: ErrorDetails, values: Any, top: type[BaseModel]) -> tuple[Key, str]:
     key: Key = ()
     for part in detail["loc"]:
         # Pydantic's locations also name the branches of unions, which users never wrote.
@@ -76,7 +92,11 @@ def _explain(detail: ErrorDetails, values: Any) -> tuple[Key, str]:
     found = reprlib.repr(detail["input"])
     match detail["type"]:
         case "extra_forbidden":
-            return key, f"unknown key. {suggestion(str(key[-1]), _keys_at(key[:-1]))}"
+            known = _keys_at(key[:-1], top)
+            advice = suggestion(str(key[-1]), known)
+            if "params" in known:
+                advice = f"A model's own settings go in `params: {{{key[-1]}: {found}}}`. {advice}"
+            return key, f"unknown key. {advice}"
         case "missing":
             return (*key, detail["loc"][-1]), "this key is required."
         case "literal_error":
@@ -96,8 +116,7 @@ def sections_in(annotation: Any) -> list[type[BaseModel]]:
     return [found for part in typing.get_args(annotation) for found in sections_in(part)]
 
 
-def _keys_at(key: Key) -> list[str]:
-    section: type[BaseModel] = Config
+def _keys_at(key: Key, section: type[BaseModel]) -> list[str]:
     parts = (part for part in key if not isinstance(part, int))
     for part in parts:
         annotation = section.model_fields[part].annotation
@@ -105,22 +124,19 @@ def _keys_at(key: Key) -> list[str]:
             next(parts, None)
         section = sections_in(annotation)[0]
     names = [field.alias or name for name, field in section.model_fields.items()]
-    return names if key else [*names, "extends"]
+    return [*names, "extends"] if section is Config else names
 
 
 def _with_full_paths(value: Any, key: Key, layers: Layers) -> Any:
     """A relative path starts at the folder of the file that names it."""
-    if isinstance(value, BaseModel):
+    if isinstance(value, Settings):
         return value.model_copy(update=_with_full_paths(dict(value), key, layers))
     if isinstance(value, dict) and key[-1:] not in {("params",), ("search",)}:
         return {name: _with_full_paths(part, (*key, name), layers) for name, part in value.items()}
     if isinstance(value, list):
         return [_with_full_paths(part, key, layers) for part in value]
-    names_model_file = key[-1] == "model" and ".py:" in str(value)
-    if (
-        isinstance(value, Path)
-        or names_model_file
-        or (key == ("matches", "files") and isinstance(value, str))
-    ):
+    may_name_code = key[-1] in {"model", "function", "stages"} or key[-2:-1] == ("ratings",)
+    is_file = key == ("matches", "files") or (may_name_code and ".py:" in str(value))
+    if isinstance(value, Path) or (isinstance(value, str) and is_file):
         return type(value)(layers.origin(key).folder / Path(value).expanduser())
     return value

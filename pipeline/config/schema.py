@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt
 
-from pitchcast.pipeline.config.base import Seasons, Settings
+from pitchcast.pipeline.config.base import Count, Named, Seasons, Settings
 from pitchcast.pipeline.config.competitions import Editions
+from pitchcast.pipeline.config.features import FeatureSettings
 from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
 from pitchcast.pipeline.config.learning import (
-    Count,
-    FeatureSettings,
     LearnerSettings,
     MetaLearnerSettings,
     SelectSettings,
@@ -49,10 +48,10 @@ class Config(Settings):
     league: League | Annotated[list[League], Field(min_length=1)] | None = None
     """A code such as `E0`, a name such as `EPL` or any that your files use, a list, or `all`. By
     default the only league in your files, and otherwise `E0`."""
-    stages: Annotated[list[str], Field(min_length=1)] = [
+    stages: Annotated[list[Named], Field(min_length=1)] = [
         *("matches", "features", "split", "tune", "stack", "evaluate", "report")
     ]
-    """The stages to run, in order."""
+    """The stages to run, in order. `my_file.py:name` is a function of your own."""
     information: Information = "past_odds"
     """The most that a forecast may use: earlier `results`, their `stats`, their odds
     (`past_odds`), or also the fixture's own pre-closing `odds`."""

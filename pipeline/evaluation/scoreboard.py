@@ -9,7 +9,8 @@ import pandas as pd
 
 from pitchcast.models.baselines import BASELINES
 from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
-from pitchcast.pipeline.evaluation.scores import Estimate, match_scores
+from pitchcast.models.scores import match_scores
+from pitchcast.pipeline.evaluation.intervals import Estimate
 
 SCORES = ["accuracy", "rps", "log_loss", "brier"]
 _LABELS = {letter: label for label, letter in OUTCOMES.items()}
@@ -19,16 +20,18 @@ _LABELS = {letter: label for label, letter in OUTCOMES.items()}
 class Scoreboard:
     rows: pd.DataFrame
     """Predictions with a column for each score, indexed by match."""
+    random: frozenset[str] = frozenset()
+    """Models that depend on their seed. With only one seed, they get no interval."""
 
     @classmethod
-    def of(cls, predictions: pd.DataFrame) -> Self:
+    def of(cls, predictions: pd.DataFrame, random: frozenset[str] = frozenset()) -> Self:
         rows = predictions[predictions["actual"].notna()]
         labels, truth = (
             rows[name].map(_LABELS).to_numpy(float) for name in ("predicted", "actual")
         )
         scores = match_scores(rows[PROBABILITIES].to_numpy(), labels, truth)
         scores["log_loss"] = np.where(rows["model"].isin(BASELINES), np.nan, scores["log_loss"])
-        return cls(rows.assign(**scores).rename_axis("match"))
+        return cls(rows.assign(**scores).rename_axis("match"), random)
 
     @cached_property
     def test(self) -> pd.DataFrame:
@@ -58,9 +61,24 @@ class Scoreboard:
     def seasons(self) -> pd.Series:
         return self.test.groupby("match")["season"].first()
 
-    def differences(self, score: str, model: str, rival: str) -> pd.Series:
-        """The model's score minus the rival's on each match; NaN unless both forecast it."""
-        return self.by_match[score, model] - self.by_match[score, rival]
+    @cached_property
+    def _by_seed(self) -> pd.DataFrame:
+        return self.test.set_index(["model", "seed"], append=True)[SCORES].unstack([1, 2])
 
-    def paired(self, score: str, model: str, rival: str) -> Estimate:
-        return Estimate.of(self.differences(score, model, rival))
+    def by_seed(self, score: str, model: str) -> pd.DataFrame:
+        """The model's test scores, with a row for each match and a column for each seed."""
+        return self._by_seed[score][model].dropna(axis="columns", how="all")
+
+    def lacks_seeds(self, *models: str) -> bool:
+        return any(
+            name in self.random and self.by_seed("rps", name).shape[1] < 2 for name in models
+        )
+
+    def paired(
+        self, score: str, model: str, rival: str, matches: pd.Index | None = None
+    ) -> Estimate:
+        """The model's mean score minus the rival's, on the test `matches` that both forecast."""
+        ours, theirs = (self.by_seed(score, name) for name in (model, rival))
+        rows = ours.index if matches is None else matches
+        found = Estimate.difference(ours.loc[rows], theirs.loc[rows])
+        return found.without_interval() if self.lacks_seeds(model, rival) else found

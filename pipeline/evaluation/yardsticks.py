@@ -13,18 +13,19 @@ import pandas as pd
 
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES, likeliest
+from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import SettingError
+from pitchcast.pipeline.execution.cache import Cache
 from pitchcast.pipeline.execution.csv_text import to_csv, unescape
-from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
+from pitchcast.pipeline.matches.clubs import clubs_in
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS
 from pitchcast.pipeline.matches.summary import describe_note
 from pitchcast.pipeline.sources.assembly import assemble
 from pitchcast.pipeline.sources.files import file_documents
 from pitchcast.pipeline.sources.headers import column_key
 from pitchcast.pipeline.sources.tabular import read_table
-from pitchcast.pipeline.stages.context import Run
-from pitchcast.pipeline.training.splits import Split
+from pitchcast.pipeline.stacking.splits import Split
 
 logger = logging.getLogger(__name__)
 
@@ -32,24 +33,26 @@ logger = logging.getLogger(__name__)
 _DATE_TOLERANCE = pd.Timedelta(days=10)
 
 
-def yardstick_predictions(run: Run, matches: pd.DataFrame, split: Split) -> list[pd.DataFrame]:
+def yardstick_predictions(
+    matches: pd.DataFrame, split: Split, config: Config, cache: Cache
+) -> list[pd.DataFrame]:
     """Their forecasts of our validation and test matches, in the shape of `predictions.csv`."""
     rows = split.rows[split.among("validation", "test") & split.played]
     rows = rows[[*KEYS, "split"]].assign(actual=rows["label"].map(OUTCOMES))
     own = matches.reindex(index=rows.index, columns=[*CLOSING_ODDS, *PROBABILITIES])
-    market = implied_probabilities(own[CLOSING_ODDS], run.config.evaluate.margin)
-    found = [_predictions(rows, "market", seed, market) for seed in run.config.all_seeds]
+    market = implied_probabilities(own[CLOSING_ODDS], config.evaluate.margin)
+    found = [_predictions(rows, "market", seed, market) for seed in config.all_seeds]
     joined = own[PROBABILITIES].to_numpy(float)
-    found.append(_predictions(rows, "outside", run.config.seed, joined))
-    for name, path in run.config.evaluate.outside.items():
+    found.append(_predictions(rows, "outside", config.seed, joined))
+    for name, path in config.evaluate.outside.items():
         key = f"evaluate.outside.{name}"
-        if name in {"ensemble", "market", *run.lineup.members, *run.config.baselines}:
+        if name in {"ensemble", "market", *config.base_learners, *config.baselines}:
             raise SettingError(key, "a model already has this name. Choose another.")
         parts = []
-        for seed, theirs in _read_forecasts(run, path):
+        for seed, theirs in _read_forecasts(path, split.data.rules.league or "", config, cache):
             _check_spellings(theirs, matches, key)
             parts.append(_predictions(rows, name, seed, _aligned(theirs, rows)))
-        if len(run.config.leagues) == 1 and not any((p["split"] == "test").any() for p in parts):
+        if len(config.leagues) == 1 and not any((p["split"] == "test").any() for p in parts):
             raise SettingError(
                 key,
                 f"{path} forecasts none of the test matches. It needs their dates, clubs, and "
@@ -59,10 +62,12 @@ def yardstick_predictions(run: Run, matches: pd.DataFrame, split: Split) -> list
     return [frame for frame in found if len(frame)]
 
 
-def _read_forecasts(run: Run, path: Path) -> Iterator[tuple[int, pd.DataFrame]]:
+def _read_forecasts(
+    path: Path, league: str, config: Config, cache: Cache
+) -> Iterator[tuple[int, pd.DataFrame]]:
     """The file's forecasts by seed. Only a `predictions.csv` of ours has more than one."""
-    (document, *_) = documents = file_documents([str(path)], run.league)
-    by_seed = {run.config.seed: documents}
+    (document, *_) = documents = file_documents([str(path)], league)
+    by_seed = {config.seed: documents}
     table = read_table(Path(document.name))
     ours = {column_key(name): name for name in [*KEYS, *PROBABILITIES, "model", "seed"]}
     header = [ours.get(column_key(name), name) for name in table.header]
@@ -73,13 +78,13 @@ def _read_forecasts(run: Run, path: Path) -> Iterator[tuple[int, pd.DataFrame]]:
         seeds = rows[rows["model"] == "ensemble"].groupby("seed")
         by_seed = {
             number: [replace(document, content=to_csv(own.filter([*KEYS, *PROBABILITIES])))]
-            for number, (_, own) in enumerate(seeds, start=run.config.seed)
+            for number, (_, own) in enumerate(seeds, start=config.seed)
         }
-    reading = run.config.matches.model_dump(include={"aliases", "columns", "date_order"})
+    reading = config.matches.model_dump(include={"aliases", "columns", "date_order"})
     settings = MatchesSettings(**reading)
     for seed, own in by_seed.items():
         # A forecast needs no score, so no match is too old to be a fixture.
-        theirs, notes = run.cache.call(assemble, own, settings, today=date(1850, 1, 1))
+        theirs, notes = cache.call(assemble, own, settings, today=date(1850, 1, 1))
         for note in notes:
             logger.info("%s", describe_note(note))
         yield seed, theirs

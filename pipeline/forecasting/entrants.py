@@ -10,8 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from pitchcast.pipeline.errors import InputError
-from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
-from pitchcast.pipeline.matches.clubs import canonical_club, find_club
+from pitchcast.pipeline.matches.clubs import canonical_club, clubs_in, find_club
 from pitchcast.pipeline.matches.guests import guests_in, without_guests
 
 _SIDES = ["home_team", "away_team"]

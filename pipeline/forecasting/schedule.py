@@ -13,8 +13,7 @@ from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.errors import NothingToForecastError, SettingError
 from pitchcast.pipeline.forecasting import entrants
 from pitchcast.pipeline.forecasting.suppositions import Suppositions
-from pitchcast.pipeline.forecasting.typed_fixtures import clubs_in
-from pitchcast.pipeline.matches.clubs import name_key
+from pitchcast.pipeline.matches.clubs import clubs_in, name_key
 from pitchcast.pipeline.matches.competitions.layout import Layout, lay_out, named_teams
 from pitchcast.pipeline.matches.competitions.progress import Pairing, Progress
 from pitchcast.pipeline.matches.competitions.rules import Rules, rules_of, with_settings

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import PROBABILITIES, likeliest
-from pitchcast.pipeline.evaluation.scores import match_scores
+from pitchcast.models.scores import match_scores
 from pitchcast.pipeline.matches.clubs import canonical_club, name_key
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, GOALS, KEYS, ODDS, is_played
 

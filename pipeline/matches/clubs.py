@@ -9,8 +9,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import resources
+from typing import TYPE_CHECKING
 
 from pitchcast.pipeline.errors import InputError, SettingError, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def canonical_club(name: str, aliases: Mapping[str, str] | None = None) -> str:
@@ -42,6 +46,10 @@ def find_club(
             return found
     problem = f"'{typed}' has no matches in {where}. {suggestion(typed, by_key.values())}"
     raise SettingError(key, problem) if key else InputError(problem)
+
+
+def clubs_in(matches: "pd.DataFrame") -> list[str]:
+    return sorted({*matches["home_team"].unique(), *matches["away_team"].unique()})
 
 
 def tidy_name(name: str) -> str:

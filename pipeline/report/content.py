@@ -82,3 +82,8 @@ class Content:
     """Top-level CSV files, by name without the suffix."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Entries for `run.json`."""
+
+    def __add__(self, other: "Content") -> "Content":
+        """Both together. The later one's exports and facts win."""
+        exports, facts = {**self.exports, **other.exports}, {**self.facts, **other.facts}
+        return Content([*self.sections, *other.sections], exports, facts)

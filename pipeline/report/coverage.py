@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pitchcast.pipeline.evaluation.scores import Estimate
+from pitchcast.pipeline.evaluation.intervals import Estimate
 from pitchcast.pipeline.forecasting import coverage
 from pitchcast.pipeline.report.content import Content, RunInfo, Section, Table
 

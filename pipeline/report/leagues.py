@@ -1,13 +1,12 @@
 """Several leagues' results as one report."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from pitchcast.pipeline.report.content import Section, Table
-from pitchcast.pipeline.stages.context import Run
+from pitchcast.pipeline.report.content import Content, Section, Table
 
 
 def with_league(frame: pd.DataFrame, league: str) -> pd.DataFrame:
@@ -16,22 +15,21 @@ def with_league(frame: pd.DataFrame, league: str) -> pd.DataFrame:
     return frame.assign(league=league)[["league", *frame.columns]]
 
 
-def gather_leagues(whole: Run, parts: Sequence[Run]) -> None:
-    """Add what each league published to the whole run, under a summary if there are several."""
-    for name in dict.fromkeys(name for part in parts for name in part.exports):
-        frames = [with_league(p.exports[name], p.league) for p in parts if name in p.exports]
-        whole.exports[name] = pd.concat(frames, ignore_index=True)
-    for part in parts:
-        for name, seconds in part.seconds.items():
-            whole.seconds[name] = whole.seconds.get(name, 0) + seconds
-    if len(whole.config.leagues) == 1 or "matches" not in whole.config.stages:
-        whole.sections += parts[0].sections
-        whole.facts |= parts[0].facts
-        return
-    sections = [replace(each, league=part.league) for part in parts for each in part.sections]
-    whole.sections += [*_summary(sections), *sections]
-    whole.facts["leagues"] = {part.league: part.facts for part in parts}
-    whole.facts["device"] = max(part.facts.get("device", "cpu") for part in parts)
+def gather_leagues(parts: Mapping[str, Content], *, several: bool) -> Content:
+    """The leagues' content as one, under a summary if the run asked for `several`."""
+    frames = defaultdict(list)
+    for league, part in parts.items():
+        for name, frame in part.exports.items():
+            frames[name].append(with_league(frame, league))
+    exports = {name: pd.concat(each, ignore_index=True) for name, each in frames.items()}
+    if not several:
+        return replace(next(iter(parts.values())), exports=exports)
+    sections = [replace(s, league=league) for league, part in parts.items() for s in part.sections]
+    facts = {
+        "leagues": {league: part.facts for league, part in parts.items()},
+        "device": max(part.facts.get("device", "cpu") for part in parts.values()),
+    }
+    return Content([*_summary(sections), *sections], exports, facts)
 
 
 def tables_in(sections: Iterable[Section]) -> dict[str, pd.DataFrame]:

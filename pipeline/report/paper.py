@@ -1,16 +1,12 @@
 """What Yi and Lee (2020) published, to stand beside our figures in runs over their seasons."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.report.content import Figure, Table
-from pitchcast.pipeline.stages.context import Run
-
-if TYPE_CHECKING:
-    from pitchcast.pipeline.training.splits import Split
+from pitchcast.pipeline.stacking.splits import Split
 
 Item = TypeVar("Item", bound=Table | Figure)
 
@@ -81,12 +77,10 @@ class Paper:
     applies: bool
 
     @classmethod
-    def for_run(cls, run: Run, split: "Split") -> "Paper":
-        same_seasons = all(
-            [start_year(season) for season in split.seasons(name)] == list(years)
-            for name, years in YEARS.items()
-        )
-        return cls(run.league == "E0" and split.settings.refit == "never" and same_seasons)
+    def for_split(cls, split: Split) -> "Paper":
+        same_seasons = all(split.years[name] == list(years) for name, years in YEARS.items())
+        is_fixed = split.settings.refit == "never"
+        return cls(split.data.rules.league == "E0" and is_fixed and same_seasons)
 
     def __bool__(self) -> bool:
         return self.applies

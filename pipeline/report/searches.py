@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.report.content import Figure, Section, Table
+from pitchcast.pipeline.report.content import Content, Figure, RunInfo, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, ORANGE, new_figure
 from pitchcast.pipeline.report.paper import BASE_SETTINGS, META_SETTINGS, MLP_BY_BATCH, Paper
-from pitchcast.pipeline.stages.context import Run
-from pitchcast.pipeline.training.search import Tuned
-from pitchcast.pipeline.training.splits import Split
+from pitchcast.pipeline.stacking.splits import Split
+from pitchcast.pipeline.tuning.search import Tuned
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -23,11 +22,17 @@ _HALVING = (
 )
 
 
-def search_section(run: Run, split: Split, tuned: Mapping[str, Tuned], *, meta: bool) -> Section:
-    paper = Paper.for_run(run, split)
+def describe_tuning(info: RunInfo, tuned: Mapping[str, Tuned], split: Split) -> Content:
+    return Content([search_section(info, split, tuned, meta=False)])
+
+
+def search_section(
+    info: RunInfo, split: Split, tuned: Mapping[str, Tuned], *, meta: bool
+) -> Section:
+    paper = Paper.for_split(split)
     published = (META_SETTINGS if meta else BASE_SETTINGS) if paper else {}
     settings = {
-        name: _settings(name, each, published.get(each.learner.model, {}))
+        name: _settings(name, each, published.get(each.learner.origin, {}))
         for name, each in tuned.items()
     }
     items: list[Table | Figure] = []
@@ -40,9 +45,9 @@ def search_section(run: Run, split: Split, tuned: Mapping[str, Tuned], *, meta: 
     for name, each in tuned.items():
         if paper and not meta and len(settings[name]):
             items.append(Table(f"{name}_settings", f"Settings of {name}", settings[name]))
-        choice = published.get(each.learner.model, {})
+        choice = published.get(each.learner.origin, {})
         items += _search_items(
-            f"meta_{name}" if meta else name, each, run.config.tuning.metric, choice
+            f"meta_{name}" if meta else name, each, info.config.tuning.metric, choice
         )
     title = "Tuning the meta-learners" if meta else "Tuning the base learners"
     return Section(title, [paper.numbered(item) for item in items], order=64 if meta else 63)

@@ -5,48 +5,64 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pitchcast.pipeline.report.content import Figure, Section, Table
+from pitchcast.pipeline.evaluation.backtest import Backtest
+from pitchcast.pipeline.report.content import Content, Figure, RunInfo, Section, Table
 from pitchcast.pipeline.report.drawing import BLUE, GREEN, GREY, ORANGE, new_figure
 from pitchcast.pipeline.report.paper import Paper
 from pitchcast.pipeline.report.preparation import span
-from pitchcast.pipeline.stages.context import Run
-from pitchcast.pipeline.training.merging import Merged
-from pitchcast.pipeline.training.splits import Split
+from pitchcast.pipeline.report.searches import search_section
+from pitchcast.pipeline.stacking.predictions import Merged
+from pitchcast.pipeline.stacking.splits import Split
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
     from matplotlib.text import Text
 
 
-def stack_section(run: Run, split: Split, merged: Merged, meta: str, averaged: int) -> Section:
-    paper, members = Paper.for_run(run, split), run.lineup.members
+def describe_stack(info: RunInfo, stack: Backtest, split: Split) -> Content:
+    sections = [
+        _stack_section(info, split, stack),
+        search_section(info, split, stack.metas.tuned, meta=True),
+    ]
+    facts = {
+        "device": stack.device,
+        "information_reached": stack.information_reached,
+        "base_learners": {name: dict(learner.params) for name, learner in stack.members.items()},
+        "meta_learner": {stack.metas.chosen: dict(stack.meta.params)},
+    }
+    return Content(sections, {"predictions": stack.predictions}, facts)
+
+
+def _stack_section(info: RunInfo, split: Split, stack: Backtest) -> Section:
+    paper, members, merged = Paper.for_split(split), stack.blueprint.members, stack.merged
+    inputs = stack.blueprint.options.inputs
     if split.settings.refit == "season":
         fitted_on = ("all earlier seasons", f"the last {split.settings.validation_seasons} seasons")
     else:
         fitted_on = (span(split.seasons("train")), span(split.seasons("validation")))
     diagram = partial(
         _draw_stack,
-        {name: learner.role == "forecaster" for name, learner in members.items()},
-        len(split.features.columns),
-        merged.inputs,
-        meta,
+        {name: learner.can.role == "forecaster" for name, learner in members.items()},
+        len(split.data.table.columns),
+        inputs,
+        stack.metas.chosen,
         fitted_on,
     )
     items: list[str | Table | Figure] = [
         paper.numbered(Figure("stack", "The stack, drawn from the config", diagram)),
-        f"The config allows information up to the level {run.config.information}, and the data "
-        f"reach the level {run.facts['information_reached']}.",
+        f"The config allows information up to the level {info.config.information}, and the data "
+        f"reach the level {stack.information_reached}.",
     ]
     if split.among("validation").any():
-        items.append(paper.numbered(_merged_table(split, merged)))
+        items.append(paper.numbered(_merged_table(split, merged, inputs)))
     test = split.among("test")
     for name in members:
-        if missed := (test & ~merged.answered((name,))).sum():
+        if missed := (test & ~merged[name].made).sum():
             items.append(
                 f"{name} has no forecast for {missed:,} of the {test.sum():,} test matches, for "
                 "want of odds or of earlier seasons. The ensemble does without it there."
             )
-    if averaged:
+    if averaged := stack.ensemble.averaged.sum():
         items.append(
             f"For {averaged:,} test matches the meta-learner had too few earlier forecasts to "
             "learn from, so the ensemble is the plain mean of its members."
@@ -54,10 +70,10 @@ def stack_section(run: Run, split: Split, merged: Merged, meta: str, averaged: i
     return Section("The stack", items, order=60)
 
 
-def _merged_table(split: Split, merged: Merged) -> Table:
+def _merged_table(split: Split, merged: Merged, inputs: str) -> Table:
     table = split.rows[["date", "home_team", "away_team"]].copy()
-    for name, each in merged.answers.items():
-        if merged.inputs == "labels":
+    for name, each in merged.items():
+        if inputs == "labels":
             table[f"{name}_label"] = pd.array(each.labels).astype("Int64")
         else:
             table[[f"{name}_home", f"{name}_draw", f"{name}_away"]] = each.probabilities

@@ -1,47 +1,47 @@
 """What a stage is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from typing import Any, TypeVar
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pitchcast.pipeline.config.schema import Config
+from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.execution.cache import Cache
 from pitchcast.pipeline.execution.workers import Workers
-from pitchcast.pipeline.report.content import Content, Section
-from pitchcast.pipeline.training.learner import Lineup
+from pitchcast.pipeline.report.content import Content, RunInfo
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.tuning.lineup import Lineup
+
+Stage = TypeVar("Stage", bound=Callable[..., Any])
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
-    """A run's settings and services, and what its stages have published.
-
-    A stage is a function of a `Run` and of earlier stages' products, which it names as parameters.
-    """
+    """A run's settings and services. A stage gets it by naming a parameter `run`."""
 
     config: Config
     league: str
+    """The league that the stages work on, or `all` for one stack over every competition."""
     today: date
     """The `--as-of` date, or the real one."""
     cache: Cache
     workers: Workers
     backdated: bool = False
     """Whether `--as-of` set the date."""
-    lineup: Lineup = field(default_factory=Lineup)
-    """The config's models."""
-    sections: list[Section] = field(default_factory=list)
-    """The report."""
-    exports: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """Top-level CSV files, by name without the suffix."""
-    facts: dict[str, Any] = field(default_factory=dict)
-    """Entries for `run.json`."""
-    seconds: dict[str, float] = field(default_factory=dict)
-    """The time that each stage took."""
+    resolved: "Lineup | None" = None
+    """The config's models, if its stages need any."""
 
+    @property
+    def lineup(self) -> "Lineup":
+        if self.resolved is None:
+            raise SettingError("stages", "this needs the `features` stage.")
+        return self.resolved
 
-Stage = TypeVar("Stage", bound=Callable[..., Any])
+    @property
+    def info(self) -> RunInfo:
+        return RunInfo(self.config, self.league, self.today, self.backdated)
 
 
 def described_by(describe: Callable[..., Content]) -> Callable[[Stage], Stage]:

@@ -5,18 +5,18 @@ from functools import partial
 import pandas as pd
 
 from pitchcast.pipeline.errors import SettingError
-from pitchcast.pipeline.features.stage import Features
 from pitchcast.pipeline.forecasting.coverage import SHARES_PLAYED, replay_season
 from pitchcast.pipeline.matches.schema import is_played
 from pitchcast.pipeline.report.coverage import describe_coverage
+from pitchcast.pipeline.stacking.data import StackData
+from pitchcast.pipeline.stacking.splits import Split
 from pitchcast.pipeline.stages.context import Run, described_by
 from pitchcast.pipeline.stages.simulate import strength_model
-from pitchcast.pipeline.training.splits import Split
 
 
 @described_by(describe_coverage)
 def check_coverage(
-    run: Run, matches: pd.DataFrame, features: Features, split: Split
+    run: Run, matches: pd.DataFrame, features: StackData, split: Split
 ) -> pd.DataFrame:
     """Each finished test season, simulated from several points in it: a row for each club."""
     own = matches[matches["league"] == run.league]

@@ -32,7 +32,7 @@ def get_matches(run: Run) -> MatchData:
         settings.model_copy(update={"files": list(map(describe_file, settings.files))}),
         today=run.today,
         leagues=asked,
-        keep=getattr(run.config.features, "known_before", ()),
+        keep=run.config.features.known_before,
     )
     if matches.empty:
         raise InputError(

@@ -4,21 +4,19 @@ import logging
 from functools import partial
 
 from pitchcast.models.dynamic import DynamicStrength
-from pitchcast.pipeline.features.stage import Features
 from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.forecasting.season import SeasonForecast, fit_and_forecast
 from pitchcast.pipeline.report.season import describe_season
+from pitchcast.pipeline.stacking.data import StackData
 from pitchcast.pipeline.stages.context import Run, described_by
-from pitchcast.pipeline.training.catalogue import build
-from pitchcast.pipeline.training.learner import Learner
 
 logger = logging.getLogger(__name__)
 
 
 @described_by(describe_season)
 def simulate_season(
-    run: Run, schedule: Schedule, features: Features, forecast: FixtureForecasts
+    run: Run, schedule: Schedule, features: StackData, forecast: FixtureForecasts
 ) -> SeasonForecast | None:
     """How the season may end, or None where the rest of it is unknown."""
     if schedule.doubt:
@@ -38,5 +36,5 @@ def simulate_season(
 
 def strength_model(run: Run) -> DynamicStrength:
     """The stack's dynamic member, or the default one, unfitted."""
-    members = (each for each in run.lineup.members.values() if each.model == "dynamic")
-    return build(next(members, Learner("dynamic", "dynamic")).with_params({}))
+    members = (each.with_params({}).member().estimator for each in run.lineup.members.values())
+    return next((each for each in members if isinstance(each, DynamicStrength)), DynamicStrength())

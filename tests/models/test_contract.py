@@ -10,14 +10,14 @@ from sklearn.base import clone
 from pitchcast.models.calibration import Calibrated
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
-from pitchcast.pipeline.evaluation.audit import altered_from
 from pitchcast.pipeline.matches.hindsight import as_fixtures
-from pitchcast.pipeline.training.catalogue import BUILT_INS, build
-from pitchcast.pipeline.training.learner import Learner
+from pitchcast.pipeline.runner.audit import altered_from
+from pitchcast.pipeline.stacking.catalogue import BUILT_INS
+from pitchcast.pipeline.stacking.estimators import make_estimator
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*rated as a newcomer")
 
-FORECASTERS = [name for name in BUILT_INS if isinstance(build(Learner(name, name)), Forecaster)]
+FORECASTERS = [name for name in BUILT_INS if isinstance(make_estimator(name), Forecaster)]
 CLASSIFIERS = [name for name in BUILT_INS if name not in FORECASTERS]
 
 
@@ -30,10 +30,10 @@ def assert_valid(probabilities, rows):
 @pytest.fixture(params=CLASSIFIERS)
 def classifier(request):
     """The model, and three members' probabilities that the labels follow."""
-    model = build(Learner(request.param, request.param))
+    model = make_estimator(request.param)
     rng = np.random.default_rng(0)
     chances = rng.dirichlet([0.4] * 3, 300)
-    labels = 2 - (rng.random((300, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+    labels = (rng.random((300, 1)) > chances.cumsum(axis=1)).sum(axis=1)
     inputs = np.hstack([0.9 * chances + 0.1 * rng.dirichlet([1] * 3, 300) for _ in range(3)])
     if window := getattr(model, "window", None):
         inputs = np.repeat(inputs[:, None], window, axis=1)
@@ -61,7 +61,7 @@ def test_a_classifier_copes_with_little_data(classifier):
 
 @pytest.fixture(params=FORECASTERS)
 def forecaster(request):
-    return build(Learner(request.param, request.param))
+    return make_estimator(request.param)
 
 
 def fixtures_of(matches):

@@ -11,7 +11,7 @@ def simulated(rows, seed=0):
     rng = np.random.default_rng(seed)
     first, second, noise = rng.normal(0, 0.8, (3, rows, 3))
     truth = softmax((first + second) / 2, axis=1)
-    labels = 2 - (rng.random((rows, 1)) > truth.cumsum(axis=1)).sum(axis=1)
+    labels = (rng.random((rows, 1)) > truth.cumsum(axis=1)).sum(axis=1)
     return *(softmax(logits, axis=1) for logits in (first, second, noise)), truth, labels
 
 
@@ -20,7 +20,7 @@ def test_true_weights_are_recovered():
     members = np.hstack([first, second, guess])
     pool = OpinionPool().fit(members, labels)
     np.testing.assert_allclose(pool.weights_, [0.5, 0.5, 0], atol=0.03)
-    np.testing.assert_allclose(pool.predict_proba(members)[:, ::-1], truth, atol=0.03)
+    np.testing.assert_allclose(pool.predict_proba(members), truth, atol=0.03)
 
 
 def test_weights_are_a_stationary_point_of_the_posterior():
@@ -28,7 +28,7 @@ def test_weights_are_a_stationary_point_of_the_posterior():
 
     def log_posterior(weights):
         pooled = first ** weights[0] * second ** weights[1]
-        chances = pooled[np.arange(500), 2 - labels] / pooled.sum(axis=1)
+        chances = pooled[np.arange(500), labels] / pooled.sum(axis=1)
         prior = 7 * ((weights - [1, 0]) ** 2).sum() + 2500 * (weights.sum() - 1) ** 2
         return np.log(chances).sum() - prior / 2
 
@@ -48,7 +48,7 @@ def test_on_a_hundred_rows_a_good_first_member_keeps_most_of_the_weight():
 
 
 def test_neither_an_unseen_outcome_nor_a_certain_member_rules_anything_out():
-    members = np.tile([1, 0, 0, 0.5, 0.3, 0.2], (6, 1))
+    members = np.tile([0, 0, 1, 0.2, 0.3, 0.5], (6, 1))
     pool = OpinionPool().fit(members, [2, 2, 2, 2, 2, 0])
     assert pool.classes_.tolist() == [0, 1, 2]
     assert (pool.predict_proba(members) > 0).all()
@@ -56,7 +56,7 @@ def test_neither_an_unseen_outcome_nor_a_certain_member_rules_anything_out():
 
 
 @pytest.mark.parametrize(
-    ("columns", "labels", "message"), [(4, [0, 2], "not 4 columns"), (3, [1, 3], "0, 1 and 2")]
+    ("columns", "labels", "message"), [(4, [0, 2], "three probabilities"), (3, [1, 3], "0, 1 or 2")]
 )
 def test_other_inputs_are_refused(columns, labels, message):
     with pytest.raises(ValueError, match=message):

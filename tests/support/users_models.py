@@ -67,7 +67,7 @@ class BaseRates(Forecaster):
         return self
 
     def forecast(self, fixtures):
-        assert list(fixtures.columns) == ["league", "season", "date", "home_team", "away_team"]
+        assert set(fixtures) == {"league", "season", "date", "home_team", "away_team", "neutral"}
         assert self.last_day_ < fixtures["date"].min()
         rows = [self.rates_ / self.rates_.sum()] * len(fixtures)
         return pd.DataFrame(rows, fixtures.index, ["p_home", "p_draw", "p_away"])

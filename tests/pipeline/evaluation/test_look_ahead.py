@@ -8,8 +8,8 @@ from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import run
 from pitchcast.pipeline.config.layers import shipped_configs
 from pitchcast.pipeline.config.loading import load_config
-from pitchcast.pipeline.evaluation.audit import altered_from, audit_config
-from pitchcast.pipeline.training.catalogue import BUILT_INS
+from pitchcast.pipeline.runner.audit import altered_from, audit_config
+from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from support import users_models
 from support.runs import SMALL, write_config
 

@@ -7,7 +7,8 @@ from sklearn import metrics
 
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import likeliest
-from pitchcast.pipeline.evaluation.scores import Estimate, match_scores
+from pitchcast.models.scores import match_scores
+from pitchcast.pipeline.evaluation.intervals import Estimate
 
 
 def test_rps_on_a_worked_example():

@@ -1,0 +1,6 @@
+"""Running a config: in full, for one fixture, or as an audit."""
+
+from pitchcast.pipeline.runner.result import Result
+from pitchcast.pipeline.runner.whole_run import run
+
+__all__ = ["Result", "run"]

@@ -1,0 +1,165 @@
+"""`pitchcast predict`: one fixture, from data that are already here."""
+
+import warnings
+from dataclasses import replace
+from datetime import date
+from itertools import permutations
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from pitchcast.pipeline.config.loading import ConfigSource, Overrides, Paths, load_config
+from pitchcast.pipeline.config.sources import ALL_LEAGUES
+from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution.csv_text import to_csv
+from pitchcast.pipeline.execution.output import OutputFolder
+from pitchcast.pipeline.forecasting.one_match import MatchForecast
+from pitchcast.pipeline.matches.clubs import clubs_in, find_club
+from pitchcast.pipeline.matches.guests import without_guests
+from pitchcast.pipeline.matches.hindsight import fixture_columns
+from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.runner.session import (
+    fitted,
+    fitting_stages,
+    matches_for,
+    parse_day,
+    prepared,
+    started,
+    with_matches,
+)
+from pitchcast.pipeline.stacking.catalogue import BUILT_INS
+from pitchcast.pipeline.stages.context import Run
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.stacking.stack import Stack
+
+_CLUBS = ["home_team", "away_team"]
+_MOST_CLUBS_PAIRED = 30
+
+
+def predict_match(
+    home: str,
+    away: str,
+    *,
+    day: str | None = None,
+    neutral: bool = False,
+    config: ConfigSource = "forecast",
+    matches: Paths = (),
+    overrides: Overrides = (),
+    as_of: str | None = None,
+    out: Path | None = None,
+) -> MatchForecast:
+    """Forecast one fixture with the config's stack. Nothing is downloaded."""
+    loaded = load_config(config, overrides=overrides, matches=matches, offline=True)
+    if not loaded.config.base_learners:
+        raise InputError(f"--config {config} has no base_learners. Choose one such as forecast.")
+    if out and (out / "run.json").exists():
+        raise InputError(f"--out: {out} holds the output of a run. Choose another folder.")
+    local = loaded.config.matches.model_copy(update={"source": ["local"]})
+    stages = ["matches", *fitting_stages(loaded.config)]
+    changes = {"matches": local, "stages": stages}
+    loaded = replace(loaded, config=loaded.config.model_copy(update=changes))
+    match_day = parse_day(day, "--date") if day else None
+    cutoff = parse_day(as_of, "--as-of") if as_of else None
+    if match_day and match_day <= (cutoff or date.today()):
+        # A forecast may not see its own day or later.
+        cutoff = match_day
+    with started(loaded, cutoff) as run:
+        run, table, read = with_matches(run)
+        home, away = (find_club(name, clubs_in(table), local.aliases) for name in (home, away))
+        if home == away:
+            raise InputError(f"{home} cannot play itself. Name two different clubs.")
+        league = _league_of(home, away, table, run.config.leagues)
+        if run.league != ALL_LEAGUES:
+            run, table = replace(run, league=league), matches_for(table, league)
+        own = table[table["league"] == league]
+        if not is_played(own).any():
+            raise InputError(f"The data hold no {league} result before {run.today}.")
+        last_result, origin = own.loc[is_played(own), "date"].max(), read.by_stage["matches"].origin
+        notes = [f"Data: {origin}, with {league} results up to {last_result.date()}."]
+        season = without_guests(own[own["season"] == own["season"].iloc[-1]])
+        for club in sorted({home, away} - set(clubs_in(season))):
+            notes.append(f"{club} is not in {league} in {season['season'].iloc[0]}.")
+        after_results = table.loc[is_played(table), "date"].max() + pd.Timedelta(days=1)
+        first_day = max(pd.Timestamp(run.today), after_results)
+        fixtures = _pairings(run, season, [home, away], match_day, first_day)
+        fixtures = fixtures.assign(league=league, neutral=fixtures["neutral"].eq(True) | neutral)
+        prices, views, cautions = _forecast(run, table, fixtures)
+    chosen = prices[(prices["home_team"] == home) & (prices["away_team"] == away)]
+    if out:
+        OutputFolder(out).replace({"forecast.csv": to_csv(chosen)})
+    is_neutral = bool(fixtures.loc[chosen.index[0], "neutral"])
+    return MatchForecast(chosen.iloc[0], views.loc[chosen.index], is_neutral, notes + cautions)
+
+
+def _league_of(home: str, away: str, table: pd.DataFrame, leagues: list[str]) -> str:
+    """Of the config's leagues, the one in which either club has most recently been listed."""
+    own = table if ALL_LEAGUES in leagues else table[table["league"].isin(leagues)]
+    theirs = own[own[_CLUBS].isin([home, away]).any(axis=1)]
+    if theirs.empty:
+        raise InputError(
+            f"Neither {home} nor {away} has played in {', '.join(leagues)}. "
+            "Choose their division with --set league=CODE."
+        )
+    return theirs["league"].iloc[-1]
+
+
+def _pairings(
+    run: Run, season: pd.DataFrame, asked: list[str], day: date | None, first_day: pd.Timestamp
+) -> pd.DataFrame:
+    """A whole league costs little more than one fixture, and puts later answers in the cache."""
+    clubs = sorted({*clubs_in(season), *asked})
+    pairs = permutations(clubs if len(clubs) <= _MOST_CLUBS_PAIRED else sorted(asked), 2)
+    known = fixture_columns(season, run.config.information, run.config.features.known_before)
+    listed = season.loc[season["date"] >= first_day, known].drop(columns="season")
+    if day:
+        listed = listed[listed["date"] == pd.Timestamp(day)]
+    pairings = pd.DataFrame(pairs, columns=_CLUBS)
+    pairings = pairings.merge(listed.drop_duplicates(_CLUBS), on=_CLUBS, how="left")
+    return pairings.fillna({"date": pd.Timestamp(day or first_day)})
+
+
+def _forecast(
+    run: Run, table: pd.DataFrame, fixtures: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    config = run.config
+    learners = [*config.base_learners.items(), *config.meta_candidates.items()]
+    models = [name if each.model is None else each.model for name, each in learners]
+    models += [config.meta_learner.model, *config.features.ratings.values()]
+    # Built-ins are covered by the cache's own key, and loading them would double the wait.
+    if config.features.custom or not all(isinstance(m, str) and m in BUILT_INS for m in models):
+        run = prepared(run)
+
+    def compute() -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+        from pitchcast.pipeline.forecasting.markets import member_views, priced
+        from pitchcast.pipeline.stacking.stack import MissingMemberWarning, StaleResultsWarning
+
+        stack = _stack(run if run.resolved else prepared(run), table, fixtures)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", MissingMemberWarning)
+            # The first note gives the age of the results.
+            warnings.simplefilter("ignore", StaleResultsWarning)
+            forecasts = stack.predict(fixtures)
+        cautions = [str(each.message) for each in caught if each.category is MissingMemberWarning]
+        played = table[(table["league"] == fixtures["league"].iloc[0]) & is_played(table)]
+        return priced(forecasts, played), member_views(forecasts), cautions
+
+    identity = predict_match, config, run.resolved, run.league, table, fixtures
+    return run.cache.remember(identity, compute)
+
+
+def _stack(run: Run, table: pd.DataFrame, fixtures: pd.DataFrame) -> "Stack":
+    """The config's stack. Validation seasons are only scored if a choice depends on them."""
+    from pitchcast.pipeline.stacking.stack import Stack
+    from pitchcast.pipeline.stacking.typed_fixtures import FixtureReader
+    from pitchcast.pipeline.stages.features import data_rules
+
+    rules, aliases = data_rules(run), run.config.matches.aliases
+    if not run.lineup.has_choices:
+        blueprint = run.lineup.blueprint(rules, run.config.seed)
+        return Stack.from_blueprint(blueprint, table, aliases, run=run.workers.map)
+    # With the fixture listed, its season is the test, as in a forecast of it.
+    asked = FixtureReader(table, rules, aliases).read(fixtures.head(1), default_day=None)
+    listed = pd.concat([table, asked]).sort_values("date", kind="stable", ignore_index=True)
+    return fitted(run, listed)["stack"].stack

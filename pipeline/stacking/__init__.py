@@ -1,0 +1,1 @@
+"""`Stack`: folds, members, merging their predictions, and the meta-learner."""

@@ -1,0 +1,12 @@
+"""The `report` stage."""
+
+from pitchcast.pipeline.report.content import Content
+from pitchcast.pipeline.report.page import figure_jobs, render_page
+from pitchcast.pipeline.stages.context import Run
+
+
+def write_report(run: Run, content: Content) -> dict[str, bytes]:
+    """`report.html` and the figures, by file name, from what every other stage added."""
+    jobs = figure_jobs(content)
+    images = dict(zip(jobs, run.workers.map(list(jobs.values()), "Figures"), strict=True))
+    return images | {"report.html": render_page(run.info, content, images).encode()}

@@ -1,1 +1,0 @@
-"""Splits, searches and stacking."""

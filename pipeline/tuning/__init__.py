@@ -1,0 +1,1 @@
+"""A config's models, and the searches for their settings."""
