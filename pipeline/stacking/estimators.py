@@ -111,7 +111,10 @@ def _seed_parameter(make: Callable[..., Any]) -> str | None:
 
 
 def _parameters(make: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(make).parameters
+    try:
+        return inspect.signature(make).parameters
+    except ValueError:  # Classes written in C need not say.
+        return {}
 
 
 def _builds_keras_model(make: Callable[..., Any]) -> bool:

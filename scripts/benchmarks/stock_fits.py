@@ -15,8 +15,7 @@ from sklearn.svm import SVC
 
 from pitchcast.models.networks import Network
 from pitchcast.pipeline.config.loading import load_config
-from pitchcast.pipeline.training.catalogue import build
-from pitchcast.pipeline.training.learner import Learner
+from pitchcast.pipeline.stacking.estimators import make_estimator
 
 CLASSICAL = {"logistic": LogisticRegression, "svm": SVC, "random_forest": RandomForestClassifier}
 
@@ -35,7 +34,7 @@ def predict(
         return model.fit(values[:taught], labels[:taught]).predict(values[taught:])
     import keras
 
-    network: Network = build(Learner(name, name, params), seed)
+    network: Network = make_estimator(name, params, seed)
     if steps := params.get("steps"):
         padded = np.pad(values, [(steps - 1, 0), (0, 0)])
         values = np.lib.stride_tricks.sliding_window_view(padded, steps, axis=0).swapaxes(1, 2)

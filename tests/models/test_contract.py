@@ -10,12 +10,13 @@ from sklearn.base import clone
 from pitchcast.models.calibration import Calibrated
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
+from pitchcast.pipeline import Stack
 from pitchcast.pipeline.matches.hindsight import as_fixtures
 from pitchcast.pipeline.runner.audit import altered_from
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from pitchcast.pipeline.stacking.estimators import make_estimator
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*rated as a newcomer")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(rated as a newcomer|no earlier season)")
 
 FORECASTERS = [name for name in BUILT_INS if isinstance(make_estimator(name), Forecaster)]
 CLASSIFIERS = [name for name in BUILT_INS if name not in FORECASTERS]
@@ -59,8 +60,10 @@ def test_a_classifier_copes_with_little_data(classifier):
     assert_valid(model.fit(inputs[:20], labels[:20]).predict_proba(inputs), 300)
 
 
-@pytest.fixture(params=FORECASTERS)
+@pytest.fixture(params=[*FORECASTERS, "stack"])
 def forecaster(request):
+    if request.param == "stack":
+        return Stack({"elo": "elo", "logistic": "logistic"})
     return make_estimator(request.param)
 
 

@@ -43,6 +43,21 @@ class SeesWindows(Shrunk):
         return super().predict_proba(X[:, -1])
 
 
+class ReadsWindows(Shrunk):
+    """Its forecast depends on every row of its window."""
+
+    window = 4
+
+    def __init__(self, strength=30.0):
+        self.strength = strength
+
+    def fit(self, X, y):
+        return super().fit(X.reshape(len(X), -1).astype(float), y)
+
+    def predict_proba(self, X):
+        return super().predict_proba(X.reshape(len(X), -1).astype(float))
+
+
 def small_network(input_shape, units=4):
     from keras import Input, Sequential, layers
 
