@@ -4,6 +4,7 @@ import reprlib
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -94,8 +95,8 @@ def _explain(detail: ErrorDetails, values: Any, top: type[BaseModel]) -> tuple[K
         case "extra_forbidden":
             known = _keys_at(key[:-1], top)
             advice = suggestion(str(key[-1]), known)
-            if "params" in known:
-                advice = f"A model's own settings go in `params: {{{key[-1]}: {found}}}`. {advice}"
+            if "params" in known and not get_close_matches(str(key[-1]), known, cutoff=0.8):
+                advice = f"A model's own settings go in `params: {{{key[-1]}: {found}}}`."
             return key, f"unknown key. {advice}"
         case "missing":
             return (*key, detail["loc"][-1]), "this key is required."

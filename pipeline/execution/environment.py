@@ -15,7 +15,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from pitchcast import models, pipeline
+from pitchcast import models
 
 LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "tensorflow", "keras", "matplotlib")
 _OWN_SUFFIXES = (".py", ".csv", ".yaml", ".json", ".html", ".css")
@@ -138,8 +138,8 @@ def _own_code() -> str:
     # Plain strings: making hundreds of paths would take longer than reading the files.
     files = [
         f"{folder}{os.sep}{name}"
-        for package in (models, pipeline)
-        for folder, names in sorted(_folders(package.__path__[0]))
+        for root in (models.__path__[0], str(Path(__file__).parents[1]))
+        for folder, names in sorted(_folders(root))
         for name in sorted(names)
         if name.endswith(_OWN_SUFFIXES) and not name.startswith(".")
     ]

@@ -66,7 +66,7 @@ def backtested(request, league, tmp_path_factory):
 # A season's first day, a day just after an update that crosses seasons, and two at random.
 @pytest.mark.parametrize(
     ("row", "behind"),
-    [(270, 1), (372, 30), *np.random.default_rng(0).integers([270, 1], [450, 40], (2, 2)).tolist()],
+    [(360, 1), (372, 30), *np.random.default_rng(0).integers([270, 1], [450, 40], (2, 2)).tolist()],
 )
 def test_every_way_of_asking_gives_a_fixture_the_same_forecast(backtested, league, row, behind):
     result, day = backtested[1], league["date"][row]
@@ -78,7 +78,7 @@ def test_every_way_of_asking_gives_a_fixture_the_same_forecast(backtested, leagu
     alone = [stack.forecast(fixtures[place : place + 1]) for place in range(len(fixtures))]
     for found in (
         pd.concat(alone),
-        stack.predict(fixtures[::-1])[PROBABILITIES][::-1],
+        stack.forecast(fixtures[::-1])[::-1],
         clone(stack).fit(earlier).forecast(fixtures),
         stack.walk_forward(league, fixtures),
         result.stack.as_of(day).forecast(fixtures),
@@ -91,7 +91,7 @@ def test_the_commands_agree_with_the_backtest(backtested, league, league_csv, co
     (path := tmp_path / "mine.yaml").write_text(str(config))
     fixture = league.iloc[431]
     day = f"{fixture['date']:%Y-%m-%d}"
-    asked = f"date == '{day}' and home_team == '{fixture['home_team']}'"
+    asked = f"date >= '{day}' and date <= '{day}' and home_team == '{fixture['home_team']}'"
     expected = of_model(result.tables["predictions"], "ensemble").query(asked)[PROBABILITIES]
     stages = "stages=[matches, schedule, features, split, stack, forecast]"
     command("run", path, "--matches", league_csv, "--as-of", day, "--set", stages, "--out", "all")
