@@ -185,6 +185,10 @@ def _follow_other_files(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
 
 def related_rows(rows: pd.DataFrame, asked: Sequence[str], findings: Findings) -> pd.DataFrame:
     """The rows of the chosen leagues, and of all that a country or a club links to them."""
+    # Asked for as SUNDAYCUP, Sunday Cup takes that code, under which a ledger may have it.
+    codes = {name: column_key(name).upper() for name in rows["league"].unique()}
+    coded = {name: code for name, code in codes.items() if code in asked and code not in codes}
+    rows = rows.assign(league=rows["league"].replace(coded)) if coded else rows
     members = _members(rows)
     related = set(choose_leagues(asked, list(members)))
     pending = list(related)

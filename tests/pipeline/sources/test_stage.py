@@ -87,9 +87,9 @@ def test_an_absent_league_is_an_error_whose_advice_works(league, tmp_path):
     options = {"matches": tmp_path / "matches.csv", "out": tmp_path / "out"}
     with pytest.raises(InputError, match=r"league E0, only of Sunday Cup.*league=Sunday Cup"):
         pipeline.run("quickstart", set=ONLY_MATCHES | {"league": "EPL"}, **options)
-    for name in ("Sunday Cup", "SUNDAYCUP", "all", None):
+    for name in ("Sunday Cup", "sunday-cup", "SUNDAYCUP", "all", None):
         result = pipeline.run("quickstart", set=ONLY_MATCHES | {"league": name}, **options)
-        assert result.record["config"]["league"] == "Sunday Cup"
+        assert result.record["config"]["league"] == (name if name == "SUNDAYCUP" else "Sunday Cup")
 
 
 def test_a_run_reads_frames_beside_files(league, tmp_path):
