@@ -20,6 +20,7 @@ tuning: {metric: rps}
 # The pool starts by trusting the first member, and the others earn their weight.
 base_learners:
   bookmaker: {params: {margin: power}}  # joins only with information: odds
+  team_news: {}  # joins only when there are players
   dynamic: {}
   dixon_coles: {}
   elo: {}

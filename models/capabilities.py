@@ -10,6 +10,7 @@ from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.market import Bookmaker
 from pitchcast.models.networks import Network
 from pitchcast.models.pool import OpinionPool
+from pitchcast.models.team_news import TeamNews
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Capabilities:
     """It may give no forecast for some fixtures."""
     needs_own_odds: bool = False
     """It reads the fixture's own odds, so it is useless below `information: odds`."""
+    needs_players: bool = False
+    """It reads team news, so without players it only repeats another model."""
     pools_probabilities: bool = False
     """Its inputs must be other models' probabilities, so it can only be a meta-learner."""
     takes_soft_targets: bool = False
@@ -42,7 +45,10 @@ def capabilities(model: Any) -> Capabilities:
     """
     if isinstance(model, Forecaster):
         return Capabilities(
-            "forecaster", may_abstain=model.may_abstain, needs_own_odds=isinstance(model, Bookmaker)
+            "forecaster",
+            may_abstain=model.may_abstain,
+            needs_own_odds=isinstance(model, Bookmaker),
+            needs_players=isinstance(model, TeamNews),
         )
     # Asked of the class too: an unfitted scikit-learn ensemble may hide its methods.
     predicts = any(

@@ -60,6 +60,10 @@ def predict(
         str | None, typer.Option("--date", metavar="DATE", help="The match day; by default today.")
     ] = None,
     neutral: Annotated[bool, typer.Option("--neutral", help="Neither side is at home.")] = False,
+    absent: Annotated[
+        list[str] | None,
+        typer.Option("--absent", metavar="NAME", help="A player who will not play. Repeatable."),
+    ] = None,
     config: Annotated[
         str, typer.Option("--config", metavar="CONFIG", help="The stack to use.")
     ] = "forecast",
@@ -81,6 +85,7 @@ def predict(
         away,
         day=date,
         neutral=neutral,
+        absent=absent or (),
         config=config,
         matches=matches or (),
         overrides=overrides or (),

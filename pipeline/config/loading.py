@@ -137,7 +137,9 @@ def _with_full_paths(value: Any, key: Key, layers: Layers) -> Any:
     if isinstance(value, list):
         return [_with_full_paths(part, key, layers) for part in value]
     may_name_code = key[-1] in {"model", "function", "stages"} or key[-2:-1] == ("ratings",)
-    is_file = key == ("matches", "files") or (may_name_code and ".py:" in str(value))
+    is_file = key in {("matches", "files"), ("players", "files")} or (
+        may_name_code and ".py:" in str(value)
+    )
     if isinstance(value, Path) or (isinstance(value, str) and is_file):
         return type(value)(layers.origin(key).folder / Path(value).expanduser())
     return value

@@ -34,7 +34,7 @@ PlayerColumn = Literal[
 class Absence(Settings):
     """A player who will not play."""
 
-    name: Annotated[str, Field(min_length=1, max_length=100)]
+    name: str
     """His name, or enough of it to tell him from the others."""
     team: str | None = None
     """His club, if others share the name."""

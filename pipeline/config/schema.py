@@ -16,6 +16,7 @@ from pitchcast.pipeline.config.learning import (
     SplitSettings,
     TuningSettings,
 )
+from pitchcast.pipeline.config.players import PlayersSettings, TeamNewsLevel
 from pitchcast.pipeline.config.sources import League, MatchesSettings
 from pitchcast.pipeline.config.studies import GoalsSettings, StrengthsSettings
 from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings, TrackingSettings
@@ -55,6 +56,9 @@ class Config(Settings):
     information: Information = "past_odds"
     """The most that a forecast may use: earlier `results`, their `stats`, their odds
     (`past_odds`), or also the fixture's own pre-closing `odds`."""
+    team_news: TeamNewsLevel | None = None
+    """What a forecast may know of its own players: `none`, their `availability`, or also the
+    announced `lineups`. By default `availability` if there are `players`."""
     seed: Annotated[StrictInt, Field(ge=0, le=2**31)] = 0
     """The first seed. Searches use it, and so does the stack that a run returns."""
     seeds: Annotated[Count, Field(le=1000)] = 1
@@ -69,6 +73,7 @@ class Config(Settings):
     """Reuse the results of earlier runs."""
 
     matches: MatchesSettings = Field(default_factory=MatchesSettings)
+    players: PlayersSettings = Field(default_factory=PlayersSettings)
     features: FeatureSettings = Field(default_factory=FeatureSettings)
     split: SplitSettings = Field(default_factory=SplitSettings)
     select: SelectSettings = Field(default_factory=SelectSettings)
@@ -100,6 +105,10 @@ class Config(Settings):
     def with_leagues(self, leagues: list[str]) -> "Config":
         """A copy that names the leagues which the `matches` stage found."""
         return self.model_copy(update={"league": leagues[0] if len(leagues) == 1 else leagues})
+
+    @property
+    def news_level(self) -> TeamNewsLevel:
+        return self.team_news or ("availability" if self.players.are_given else "none")
 
     @property
     def all_seeds(self) -> range:

@@ -18,6 +18,7 @@ from pitchcast.pipeline.config.schema import Config
 # Everything else counts, so that a new section of the config is covered from the start.
 _NO_EFFECT_ON_FORECASTS = {
     *("title", "league", "stages", "seeds", "device", "workers", "cluster", "cache", "variants"),
+    *("players", "team_news"),
     *("matches", "select", "baselines", "evaluate", "season", "tournament"),
     *("goals", "strengths", "tracking", "mass", "regression"),
 }
@@ -29,6 +30,8 @@ def config_hash(config: Config) -> str:
     # Without the defaults, so that a setting that a later release adds changes nothing.
     settings = config.model_dump(exclude=ignored, exclude_defaults=True)
     shaping = {name: value for name, value in settings.items() if value != {}}
+    if config.news_level != "none":
+        shaping["team_news"] = config.news_level
     return hashlib.sha256(json.dumps(_plain(shaping), sort_keys=True).encode()).hexdigest()[:12]
 
 

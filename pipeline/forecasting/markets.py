@@ -94,6 +94,8 @@ def _drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     ).assign(venue=advantage)
     if (stakes := _detail(forecasts, "stakes")) is not None:
         tilts["stakes"] = stakes.to_numpy()
+    if (news := _detail(forecasts, "supremacy_from_news")) is not None:
+        tilts["team news"] = news.to_numpy()
     home_goals, away_goals = (table[f"{side}_expected_goals"].to_numpy() for side in SIDES)
     # Rates with a log ratio of r differ by tanh(r / 2) of their total. Each cause has its share.
     ratio = np.maximum(tilts.sum(axis=1).abs(), 1e-9)

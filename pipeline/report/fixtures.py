@@ -34,6 +34,9 @@ def describe_fixtures(info: RunInfo, forecast: FixtureForecasts, schedule: Sched
         )
     views = forecast.members.loc[shown.index]
     items = [*schedule.notes, *_items(shown, views, is_dated=bool(len(soon)))]
+    if "team_news" in shown:
+        note = "An absence costs the difference that this one player's return would make."
+        items.append(Table("team_news", "Team news", shown[[*_FIXTURE[1:], "team_news"]], note))
     section = Section("Coming fixtures", items, order=10, headline=headline)
     return Content([section], exports={"forecast": table})
 

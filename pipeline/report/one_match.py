@@ -30,6 +30,8 @@ def describe_match(forecast: MatchForecast) -> Iterator[str | Table]:
         f"\nBoth score:     {percent(row['p_both_score'])}"
         f"\nDrivers:        {row['drivers']}"
     )
+    if "team_news" in row:
+        yield f"Team news:      {row['team_news']}"
     members = forecast.members.loc[:, "member":]
     yield Table("members", "The members' views", members, formats=dict.fromkeys(members, ".1%"))
 

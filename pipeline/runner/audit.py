@@ -10,6 +10,8 @@ import pandas as pd
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.config.loading import Overrides, Paths, load_config
 from pitchcast.pipeline.errors import InputError, SettingError
+from pitchcast.pipeline.features.team_news_table import PlayerNews
+from pitchcast.pipeline.matches.hindsight import TEAM_NEWS_PREFIX
 from pitchcast.pipeline.matches.schema import GOALS, ODDS, TOTALS_ODDS, is_played
 from pitchcast.pipeline.report.content import Table
 from pitchcast.pipeline.runner.session import (
@@ -19,7 +21,9 @@ from pitchcast.pipeline.runner.session import (
     prepared,
     started,
     with_matches,
+    with_players,
 )
+from pitchcast.pipeline.sources.players.schema import AFTER, LINEUP, NUMBERS
 from pitchcast.pipeline.stages.context import Run
 
 # Far above rounding, and far below anything that a leak would move.
@@ -48,8 +52,10 @@ def audit_config(
         if "stack" not in whole.config.stages:
             raise SettingError("stages", "there is no `stack` stage, so no forecast to audit.")
         whole, table, _ = with_matches(prepared(whole))
+        table, players = with_players(whole, table)
         for league in whole.config.leagues:
-            rows += _audit_league(replace(whole, league=league), matches_for(table, league), day)
+            run = replace(whole, league=league)
+            rows += _audit_league(run, table, players.by_stage.get("players"), day)
     found = pd.DataFrame(rows)
     leaks = list(dict.fromkeys(found.loc[found["moved"] > 0, "name"]))
     verdict = "No feature or forecast up to the cut moved: nothing was seen to look ahead."
@@ -78,8 +84,22 @@ def altered_from(matches: pd.DataFrame, day: pd.Timestamp) -> pd.DataFrame:
     return altered
 
 
-def _audit_league(run: Run, matches: pd.DataFrame, day: str | None) -> list[dict[str, Any]]:
-    honest = fitted(run, matches)
+def altered_players(players: pd.DataFrame, day: pd.Timestamp, level: str) -> pd.DataFrame:
+    """Other values for all that `level` hides on `day`, and for everything after it."""
+    rng = np.random.default_rng(0)
+    altered, same_day = players.copy(), [*AFTER, *([] if level == "lineups" else LINEUP)]
+    for name in NUMBERS:
+        later = players["date"] >= day if name in same_day else players["date"] > day
+        # Shuffled among a side's players, so that it still has eleven starters.
+        sides = players[later].groupby(["date", "team"])[name]
+        altered.loc[later, name] = sides.transform(rng.permutation)
+    return altered
+
+
+def _audit_league(
+    run: Run, table: pd.DataFrame, news: PlayerNews | None, day: str | None
+) -> list[dict[str, Any]]:
+    honest = fitted(run, matches_for(table, run.league))
     split = honest["split"]
     days = split.rows.loc[split.among("test") & split.played, "date"]
     if days.empty:
@@ -90,8 +110,12 @@ def _audit_league(run: Run, matches: pd.DataFrame, day: str | None) -> list[dict
             f"--date: choose a day of the test period, {days.iloc[0]:%Y-%m-%d} to "
             f"{days.iloc[-1]:%Y-%m-%d}. Earlier results rightly shape the meta-learner."
         )
+    altered = altered_from(table, cut)
+    if news:
+        data = replace(news.data, table=altered_players(news.data.table, cut, news.level))
+        altered = replace(news, data=data, matches=altered).joined
     before, after = (
-        _up_to(cut, each) for each in (honest, fitted(run, altered_from(matches, cut)))
+        _up_to(cut, each) for each in (honest, fitted(run, matches_for(altered, run.league)))
     )
     rows = []
     for (kind, name), values in before.items():
@@ -105,7 +129,8 @@ def _audit_league(run: Run, matches: pd.DataFrame, day: str | None) -> list[dict
 
 def _up_to(cut: pd.Timestamp, products: dict[str, Any]) -> dict[tuple[str, str], pd.DataFrame]:
     split, predictions = products["split"], products["stack"].predictions
-    rows = split.data.table[split.rows["date"] <= cut]
+    news = split.data.fixtures.filter(regex=f"^{TEAM_NEWS_PREFIX}")
+    rows = split.data.table.assign(**news)[split.rows["date"] <= cut]
     models = predictions[predictions["date"] <= cut].set_index("seed", append=True)
     return {("feature", name): rows[[name]] for name in rows} | {
         ("model", name): own[PROBABILITIES] for name, own in models.groupby("model", sort=False)

@@ -1,6 +1,7 @@
 """`pitchcast predict`: one fixture, from data that are already here."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import permutations
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pitchcast.pipeline.config.loading import ConfigSource, Overrides, Paths, load_config
+from pitchcast.pipeline.config.players import Absence
 from pitchcast.pipeline.config.sources import ALL_LEAGUES
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.csv_text import to_csv
@@ -27,11 +29,13 @@ from pitchcast.pipeline.runner.session import (
     prepared,
     started,
     with_matches,
+    with_players,
 )
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
+    from pitchcast.pipeline.features.team_news_table import PlayerNews
     from pitchcast.pipeline.stacking.stack import Stack
 
 _CLUBS = ["home_team", "away_team"]
@@ -44,6 +48,7 @@ def predict_match(
     *,
     day: str | None = None,
     neutral: bool = False,
+    absent: Sequence[str] = (),
     config: ConfigSource = "forecast",
     matches: Paths = (),
     overrides: Overrides = (),
@@ -54,6 +59,11 @@ def predict_match(
     loaded = load_config(config, overrides=overrides, matches=matches, offline=True)
     if not loaded.config.base_learners:
         raise InputError(f"--config {config} has no base_learners. Choose one such as forecast.")
+    if absent and loaded.config.news_level == "none":
+        raise InputError(
+            "--absent needs a players table, and a team_news other than none. Add --set "
+            "players.files=[FILE], or use a config that has players."
+        )
     if out and (out / "run.json").exists():
         raise InputError(f"--out: {out} holds the output of a run. Choose another folder.")
     local = loaded.config.matches.model_copy(update={"source": ["local"]})
@@ -71,6 +81,7 @@ def predict_match(
         if home == away:
             raise InputError(f"{home} cannot play itself. Name two different clubs.")
         league = _league_of(home, away, table, run.config.leagues)
+        whole = table
         if run.league != ALL_LEAGUES:
             run, table = replace(run, league=league), matches_for(table, league)
         own = table[table["league"] == league]
@@ -85,7 +96,12 @@ def predict_match(
         first_day = max(pd.Timestamp(run.today), after_results)
         fixtures = _pairings(run, season, [home, away], match_day, first_day)
         fixtures = fixtures.assign(league=league, neutral=fixtures["neutral"].eq(True) | neutral)
-        prices, views, cautions = _forecast(run, table, fixtures)
+        news = None
+        if run.config.news_level != "none":
+            fixtures = fixtures[(fixtures["home_team"] == home) & (fixtures["away_team"] == away)]
+            news, fixtures = _team_news(run, whole, fixtures, absent)
+            table = matches_for(whole.join(news.fixtures.columns), run.league)
+        prices, views, cautions = _forecast(run, table, fixtures, news)
     chosen = prices[(prices["home_team"] == home) & (prices["away_team"] == away)]
     if out:
         OutputFolder(out).replace({"forecast.csv": to_csv(chosen)})
@@ -120,8 +136,31 @@ def _pairings(
     return pairings.fillna({"date": pd.Timestamp(day or first_day)})
 
 
+def _team_news(
+    run: Run, table: pd.DataFrame, fixture: pd.DataFrame, absent: Sequence[str]
+) -> tuple["PlayerNews", pd.DataFrame]:
+    """The news of `table` and the one `fixture`, and that fixture with its `news_` columns."""
+    from pitchcast.pipeline.sources.players.names import absent_rows
+
+    # Whatever else the list has for these clubs on that day makes way.
+    keys = fixture[["league", "date", *_CLUBS]]
+    is_involved = table[_CLUBS].isin(keys[_CLUBS].iloc[0].tolist()).any(axis=1)
+    clashes = is_involved & (table["date"] == keys["date"].iloc[0])
+    listed = pd.concat([table[~clashes], keys.set_axis([len(table)])])
+    news = with_players(run, listed)[1].by_stage["players"]
+    if absent:
+        try:
+            typed = absent_rows(
+                [Absence(name=name) for name in absent], news.data.table, listed.tail(1)
+            )
+        except InputError as error:
+            raise InputError(f"--absent: {error}") from error
+        news = replace(news, absent=pd.concat([news.absent, typed]))
+    return news, fixture.assign(**news.fixtures.columns.iloc[-1])
+
+
 def _forecast(
-    run: Run, table: pd.DataFrame, fixtures: pd.DataFrame
+    run: Run, table: pd.DataFrame, fixtures: pd.DataFrame, news: "PlayerNews | None"
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     config = run.config
     learners = [*config.base_learners.items(), *config.meta_candidates.items()]
@@ -133,6 +172,7 @@ def _forecast(
 
     def compute() -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
         from pitchcast.pipeline.forecasting.markets import member_views, priced
+        from pitchcast.pipeline.forecasting.team_news import describe_news
         from pitchcast.pipeline.stacking.stack import MissingMemberWarning, StaleResultsWarning
 
         stack = _stack(run if run.resolved else prepared(run), table, fixtures)
@@ -141,11 +181,16 @@ def _forecast(
             # The first note gives the age of the results.
             warnings.simplefilter("ignore", StaleResultsWarning)
             forecasts = stack.predict(fixtures)
+            texts = {"team_news": describe_news(news, fixtures, stack.forecast)} if news else {}
         cautions = [str(each.message) for each in caught if each.category is MissingMemberWarning]
         played = table[(table["league"] == fixtures["league"].iloc[0]) & is_played(table)]
-        return priced(forecasts, played), member_views(forecasts), cautions
+        return (
+            priced(forecasts, played).assign(**texts),
+            member_views(forecasts),
+            list(dict.fromkeys(cautions)),
+        )
 
-    identity = predict_match, config, run.resolved, run.league, table, fixtures
+    identity = predict_match, config, run.resolved, run.league, table, fixtures, news
     return run.cache.remember(identity, compute)
 
 

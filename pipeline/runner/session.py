@@ -17,7 +17,7 @@ from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.matches.hindsight import as_known_on
 from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, describe, neighbours
 from pitchcast.pipeline.sources.selection import named_leagues
-from pitchcast.pipeline.stages.chain import FIRST, Products, check_chain, run_stages
+from pitchcast.pipeline.stages.chain import Products, check_chain, run_stages
 from pitchcast.pipeline.stages.context import Run
 
 _NEEDING_MEMBERS = ("select", "tune", "stack", "coverage")
@@ -52,7 +52,7 @@ def prepared(run: Run) -> Run:
 
 def with_matches(run: Run) -> tuple[Run, pd.DataFrame, Products]:
     """The run with its leagues settled, and the match table as it was known on the run's date."""
-    config, products = run.config, run_stages(run, FIRST, {})
+    config, products = run.config, run_stages(run, ["matches"], {})
     table, leagues = products.by_stage["matches"].table, products.by_stage["matches"].leagues
     together = not any(name in config.stages for name in _ONE_LEAGUE_AT_A_TIME)
     if ALL_LEAGUES in config.leagues and len(leagues) > 1 and together:
@@ -60,6 +60,15 @@ def with_matches(run: Run) -> tuple[Run, pd.DataFrame, Products]:
     if run.backdated:
         table = as_known_on(table, run.today, config.features.known_before)
     return replace(run, config=config.with_leagues(leagues), league=leagues[0]), table, products
+
+
+def with_players(run: Run, table: pd.DataFrame) -> tuple[pd.DataFrame, Products]:
+    """The match table with its team news, if the config uses any, and the `players` product."""
+    if run.config.news_level == "none" or "features" not in run.config.stages:
+        return table, Products()
+    products = run_stages(run, ["players"], {"matches": table})
+    news = products.by_stage["players"]
+    return news.joined, Products({"players": news}, products.seconds)
 
 
 def matches_for(table: pd.DataFrame, league: str) -> pd.DataFrame:

@@ -24,8 +24,14 @@ from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.report.content import Content, Section
 from pitchcast.pipeline.report.leagues import gather_leagues, tables_in, with_league
 from pitchcast.pipeline.runner.result import Result
-from pitchcast.pipeline.runner.session import matches_for, prepared, started, with_matches
-from pitchcast.pipeline.stages.chain import FIRST, LAST, describe_stages, run_stages
+from pitchcast.pipeline.runner.session import (
+    matches_for,
+    prepared,
+    started,
+    with_matches,
+    with_players,
+)
+from pitchcast.pipeline.stages.chain import FIRST, LAST, Products, describe_stages, run_stages
 from pitchcast.pipeline.stages.context import Run
 
 if TYPE_CHECKING:
@@ -67,14 +73,17 @@ def run(
     folder = OutputFolder(Path(out).expanduser() if out else Path("runs", loaded.name))
     stages, content, table = loaded.config.stages, Content(), None
     seconds: Counter[str] = Counter()
+    players = Products()
     with started(loaded, as_of) as whole:
         whole = prepared(whole)
         folder.check(["run.json", "report.html"])
         if "matches" in stages:
             whole, table, read = with_matches(whole)
-            content = describe_stages(whole.info, FIRST, read)
-            seconds.update(read.seconds)
-        outputs, skipped = _run_leagues(whole, table)
+            table, players = with_players(whole, table)
+            for products in (read, players):
+                content += describe_stages(whole.info, list(products.by_stage), products)
+                seconds.update(products.seconds)
+        outputs, skipped = _run_leagues(whole, table, players.by_stage)
         by_league = {league: each.content for league, each in outputs.items()}
         content += skipped + gather_leagues(by_league, several=len(_leagues(whole, table)) > 1)
         files: dict[str, bytes] = {}
@@ -100,7 +109,7 @@ def _leagues(whole: Run, table: pd.DataFrame | None) -> list[str]:
 
 
 def _run_leagues(
-    whole: Run, table: pd.DataFrame | None
+    whole: Run, table: pd.DataFrame | None, shared: Mapping[str, Any]
 ) -> tuple[dict[str, _LeagueOutput], Content]:
     """Each league's output, and what to say of those that had nothing to forecast."""
     leagues = _leagues(whole, table)
@@ -110,7 +119,7 @@ def _run_leagues(
         partial(
             _run_league,
             replace(whole, league=name, workers=workers),
-            {} if table is None else {"matches": matches_for(table, name)},
+            {} if table is None else {"matches": matches_for(table, name), **shared},
         )
         for name in leagues
     ]

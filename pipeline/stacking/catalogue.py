@@ -53,6 +53,7 @@ BUILT_INS = {
     "elo": BuiltIn("ratings.Elo"),
     "pi_ratings": BuiltIn("ratings.PiRatings"),
     "dynamic": BuiltIn("dynamic.DynamicStrength"),
+    "team_news": BuiltIn("team_news.TeamNews"),
     "bookmaker": BuiltIn("market.Bookmaker"),
 }
 

@@ -19,6 +19,7 @@ from pitchcast.pipeline.stages.context import Run
 # Named, not imported, so that a run loads only the libraries that its own stages need.
 STAGES = {
     "matches": "matches:get_matches",
+    "players": "players:get_players",
     "schedule": "schedule:complete_schedule",
     "features": "features:build_features",
     "split": "split:split_by_season",
@@ -37,7 +38,7 @@ STAGES = {
     "regression": "tracking:explain_mass",
     "report": "report:write_report",
 }
-FIRST = ("matches",)
+FIRST = ("matches", "players")
 LAST = ("ledger", "report")
 """These run once for all leagues, before and after the others."""
 

@@ -61,6 +61,8 @@ def resolve_lineup(config: Config, *, needs_members: bool = True) -> Lineup:
     members = {name: _base_learner(name, config) for name in config.base_learners}
     if config.information != "odds":
         members = {name: each for name, each in members.items() if not each.can.needs_own_odds}
+    if config.news_level == "none":
+        members = {n: each for n, each in members.items() if not each.can.needs_players} or members
     if needs_members and not members:
         raise SettingError("information", "`bookmaker` alone needs `information: odds`.")
     meta = config.meta_learner
