@@ -67,7 +67,7 @@ def matches(
         documents,
         settings,
         today=as_of.date() if as_of else date.today(),
-        keep=getattr(loaded.features, "known_before", ()),
+        keep=loaded.features.known_before,
         findings=findings,
     )
     if as_json:

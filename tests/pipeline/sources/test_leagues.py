@@ -113,7 +113,7 @@ def test_a_run_keeps_the_leagues_that_clubs_link_to_its_own(tmp_path):
     result = pipeline.run("quickstart", set=ONLY_MATCHES, **options)
     assert result.tables["matches_read"]["league"].tolist() == ["D1", "E0", "UCL"]
     result = pipeline.run("quickstart", set=ONLY_MATCHES | {"league": "all"}, **options)
-    assert result.record["config"]["league"] == ["D1", "E0", "JPN", "UCL"]
+    assert result.tables["matches_read"]["league"].tolist() == ["D1", "E0", "JPN", "UCL"]
 
 
 def test_any_name_is_safe_in_a_file_name():
