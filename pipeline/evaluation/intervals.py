@@ -1,24 +1,36 @@
 """Intervals for mean scores, over matches and over seeds."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
+
+ALPHA = 0.05
+"""How often a verdict may be given where there is no difference."""
 
 _ROUNDING = 5e-7
 """Two fits of one model differ by less than this, and may do so consistently."""
+_SMALLEST_P_VALUE = 1e-16
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over matches, with its standard error. That is NaN if it cannot be known."""
+    """A mean over matches, with an interval if its uncertainty can be known.
+
+    Each source of variation is multiplied by Student's t at its own degrees of freedom, and the
+    products are added in quadrature (Banerjee, 1961). Pooling the degrees of freedom, as Welch's
+    test does, trusts two or three seeds too much whenever they happen to agree.
+    """
 
     mean: float
     matches: int
-    standard_error: float = np.nan
-    degrees_of_freedom: float = np.nan
+    variances: tuple[tuple[float, int], ...] = ()
+    """What each source adds to the variance of the mean, with its degrees of freedom."""
+    alpha: float = ALPHA
+    """How often the interval may miss the true mean."""
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
@@ -30,9 +42,9 @@ class Estimate:
     def difference(cls, scores: ArrayLike, rival_scores: ArrayLike) -> Self:
         """The mean of `scores` minus `rival_scores`, each of shape (matches, seeds).
 
-        Matches and seeds are crossed random effects. The variance of the mean is that between
-        matches, plus what the seeds add beyond the noise that the matches already show. Degrees of
-        freedom follow Satterthwaite (1946). With equally many seeds, they are paired in order.
+        Matches and seeds are crossed random effects. The noise of one seed on one match shows in
+        the variation of both, so it is taken out of the matches' and counted once. With equally
+        many seeds on each side, they are paired in order.
         """
         ours, theirs = (np.asarray(each, dtype=float) for each in (scores, rival_scores))
         shared = ~(np.isnan(ours).any(axis=1) | np.isnan(theirs).any(axis=1))
@@ -40,35 +52,43 @@ class Estimate:
         by_match = ours.mean(axis=1) - theirs.mean(axis=1)
         if count < 2:
             return cls(float(by_match[0]) if count else np.nan, count)
-        between_matches = by_match.var(ddof=1) / count
-        tables = [ours - theirs] if ours.shape == theirs.shape else [ours, theirs]
-        parts = [_seed_variances(table) for table in tables if table.shape[1] > 1]
-        between_seeds, noise = (sum(part[place] for part in parts) for place in (0, 1))
-        variance = between_matches + max(between_seeds - noise, 0)
-        # Few seeds can hide a large effect by chance, so they never count for less than the noise.
-        doubt = sum(max(seeds, own) ** 2 / freedom for seeds, own, freedom in parts)
-        spread = between_matches**2 / (count - 1) + doubt
-        least = min([count - 1, *(freedom for *_, freedom in parts)])
-        freedom = max(variance**2 / spread, least) if spread else count - 1
-        return cls(float(by_match.mean()), count, float(np.sqrt(variance)), float(freedom))
+        between_matches, variances = float(by_match.var(ddof=1)) / count, []
+        for table in [ours - theirs] if ours.shape == theirs.shape else [ours, theirs]:
+            if np.ptp(table, axis=1).max() > _ROUNDING:
+                between_seeds, noise = _seed_variances(table)
+                between_matches -= noise
+                variances.append((between_seeds, table.shape[1] - 1))
+        variances.append((max(between_matches, 0), count - 1))
+        return cls(float(by_match.mean()), count, tuple(variances))
+
+    @property
+    def standard_error(self) -> float:
+        """NaN if there is no interval."""
+        return math.sqrt(sum(part for part, _ in self.variances)) if self.variances else np.nan
 
     @property
     def low(self) -> float:
-        """The lower end of the 95% interval."""
-        return self.mean - self._margin
+        return self.mean - self._margin(self.alpha)
 
     @property
     def high(self) -> float:
-        return self.mean + self._margin
+        return self.mean + self._margin(self.alpha)
 
     @property
     def p_value(self) -> float:
-        """Two-sided, against a true mean of zero."""
-        if not np.isnan(self.standard_error) and abs(self.mean) < _ROUNDING:
+        """Two-sided, against a true mean of zero: the `alpha` at which `sign` changes."""
+        from scipy.optimize import brentq
+
+        def excess(log_alpha: float) -> float:
+            return self._margin(math.exp(log_alpha)) + _ROUNDING - abs(self.mean)
+
+        if not self.variances:
+            return np.nan
+        if excess(0) >= 0:
             return 1.0
-        with np.errstate(divide="ignore"):
-            size = np.abs(self.mean) / self.standard_error
-        return float(2 * stdtr(self.degrees_of_freedom, -size))
+        if excess(smallest := math.log(_SMALLEST_P_VALUE)) <= 0:
+            return _SMALLEST_P_VALUE
+        return math.exp(brentq(excess, smallest, 0))
 
     @property
     def sign(self) -> int:
@@ -76,8 +96,10 @@ class Estimate:
         return int(self.low > _ROUNDING) - int(self.high < -_ROUNDING)
 
     @property
-    def _margin(self) -> float:
-        return float(stdtrit(self.degrees_of_freedom, 0.975) * self.standard_error)
+    def detectable(self) -> float:
+        """The smallest true mean whose interval would be clear of zero four times in five."""
+        # An interval that misses two times in five ends at the 80th percentile.
+        return self._margin(self.alpha) + self._margin(0.4)
 
     def without_interval(self) -> "Estimate":
         return Estimate(self.mean, self.matches)
@@ -86,16 +108,22 @@ class Estimate:
         return {"matches": self.matches, name: self.mean, "low": self.low, "high": self.high}
 
     def text(self, spec: str = "+z.4f") -> str:
-        if np.isnan(self.standard_error):
+        if not self.variances:
             return f"{self.mean:{spec}}"
-        return f"{self.mean:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+        interval = f"{100 * (1 - self.alpha):.4g}% interval {self.low:{spec}} to {self.high:{spec}}"
+        return f"{self.mean:{spec}} ({interval})"
+
+    def _margin(self, alpha: float) -> float:
+        parts = [stdtrit(freedom, alpha / 2) * math.sqrt(part) for part, freedom in self.variances]
+        return math.hypot(*parts) if parts else np.nan
 
 
-def _seed_variances(table: np.ndarray) -> tuple[float, float, int]:
-    """Of the table's mean: the variance that its seeds show, the part that noise explains, and
-    the degrees of freedom of the first."""
+def _seed_variances(table: np.ndarray) -> tuple[float, float]:
+    """Of the table's mean: the variance that its seeds show, and the part that noise explains."""
     matches, seeds = table.shape
     by_seed = table.mean(axis=0)
     residuals = table - by_seed - table.mean(axis=1, keepdims=True) + table.mean()
-    noise = (residuals**2).sum() / ((matches - 1) * (seeds - 1))
-    return by_seed.var(ddof=1) / seeds, noise / (matches * seeds), seeds - 1
+    noise = float((residuals**2).sum()) / ((matches - 1) * (seeds - 1) * matches * seeds)
+    # Seeds can pick equally many results by luck, and that does not mean that they never vary.
+    is_tie = np.ptp(by_seed) < 1e-12
+    return noise if is_tie else float(by_seed.var(ddof=1)) / seeds, noise
