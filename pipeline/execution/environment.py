@@ -16,6 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pitchcast import models
+from pitchcast.pipeline.execution import NOTHING_LOADED_BEFORE
 
 LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "tensorflow", "keras", "matplotlib")
 _OWN_SUFFIXES = (".py", ".csv", ".yaml", ".json", ".html", ".css")
@@ -167,7 +168,8 @@ def _content(files: tuple[str, ...]) -> str:
 def _refuse_if_changed(path: str | Path) -> None:
     status = os.stat(path)  # noqa: PTH116
     # A time in the future comes from another machine's clock, and says nothing.
-    if any(_PROCESS_START < at < time.time() + 1 for at in (status.st_mtime, status.st_ctime)):
+    start = max(_PROCESS_START, NOTHING_LOADED_BEFORE)
+    if any(start < at < time.time() + 1 for at in (status.st_mtime, status.st_ctime)):
         raise UnknownCodeError(f"{path} has changed, and an older version may be in memory")
 
 

@@ -225,7 +225,15 @@ print(Cache().key(1))
 """
     copied, edited = run_python(script).split()
     assert (copied, edited) == (cache.key(1), "None")
-    assert run_python(script.partition("pathlib.Path")[0]).strip() not in (copied, "None")
+    # As in a shell, one process installs pitchcast and then becomes the Python that runs it.
+    Path("script.py").write_text(script.partition("pathlib.Path")[0])
+    shell = """
+import os, pathlib, sys, time
+time.sleep(0.1)
+pathlib.Path("pitchcast/models/added.py").touch()
+os.execv(sys.executable, [sys.executable, "script.py"])
+"""
+    assert run_python(shell).strip() not in (copied, "None")
 
 
 @pytest.mark.parametrize(
