@@ -6,6 +6,7 @@ from typing import Any, Literal
 from sklearn.base import RegressorMixin
 
 from pitchcast.models.correction import PoolCorrection
+from pitchcast.models.early_stopping import EarlyStopping
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.market import Bookmaker
 from pitchcast.models.networks import Network
@@ -61,7 +62,8 @@ def capabilities(model: Any) -> Capabilities:
             "is not a model that picks outcomes. Expected a classifier with `fit` and `predict` "
             "or `predict_proba`, a Forecaster, or a Keras model."
         )
-    is_network = isinstance(model, Network | PoolCorrection)
+    trained = model.estimator if isinstance(model, EarlyStopping) else model
+    is_network = isinstance(trained, Network | PoolCorrection)
     pools = isinstance(model, OpinionPool | PoolCorrection)
     return Capabilities(
         "network" if is_network else "classifier",

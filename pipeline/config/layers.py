@@ -103,7 +103,7 @@ def plain(value: Any, depth: int = 0) -> Any:
 def _forget_outdated(learner: dict, changes: Mapping, *, name: str) -> None:
     """Another model inherits no settings, and a setting that is now fixed is no longer searched."""
     if "model" in changes and changes["model"] != learner.get("model", name):
-        for part in ("params", "search", "in_turn"):
+        for part in ("params", "search", "in_turn", "trials", "early_stopping"):
             learner.pop(part, None)
     if isinstance(changes.get("params"), Mapping) and isinstance(learner.get("search"), dict):
         for setting in changes["params"]:

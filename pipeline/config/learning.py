@@ -1,19 +1,18 @@
 """The config's sections on splits and models."""
 
-from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Discriminator,
-    Field,
-    StrictInt,
-    Tag,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from pitchcast.pipeline.config.base import Count, Named, Names, Seasons, Settings
-
-MAX_GRID = 100_000
+from pitchcast.pipeline.config.search import (
+    DEFAULT_TRIALS,
+    MAX_TRIALS,
+    Choices,
+    Dimension,
+    Range,
+    dimension,
+)
 
 
 class SplitSettings(Settings):
@@ -36,33 +35,10 @@ class SplitSettings(Settings):
     default each match keeps its season, unless some are calendar years and some not: then 7."""
 
 
-class Steps(Settings):
-    """Evenly spaced values, both ends included."""
-
-    start: StrictInt | float = Field(alias="from")
-    to: StrictInt | float
-    step: Annotated[StrictInt | float, Field(gt=0)] = 1
-
-    @model_validator(mode="after")
-    def _has_a_sane_length(self) -> Self:
-        if not 0 <= (self.to - self.start) / self.step < MAX_GRID:
-            raise ValueError(
-                f"from {self.start} to {self.to} in steps of {self.step} must give "
-                f"between 1 and {MAX_GRID:,} values"
-            )
-        return self
-
-    def values(self) -> list[Any]:
-        # Decimals, so that 0.01 + 10 * 0.01 is 0.11.
-        start, end, step = (Decimal(str(number)) for number in (self.start, self.to, self.step))
-        kind = type(self.start + self.step)
-        return [kind(start + step * index) for index in range(int((end - start) / step) + 1)]
-
-
-Choices = Annotated[
-    Annotated[Steps, Tag("<steps>")] | Annotated[list[Any], Field(min_length=1), Tag("<list>")],
-    Discriminator(lambda given: "<steps>" if isinstance(given, dict | Steps) else "<list>"),
-]
+def _switch_or_share(given: Any) -> Any:
+    if not isinstance(given, bool) and not (isinstance(given, float) and 0 < given < 1):
+        raise ValueError(f"found {given!r}, but expected true, false or a share such as 0.2")
+    return given
 
 
 class LearnerSettings(Settings):
@@ -74,11 +50,17 @@ class LearnerSettings(Settings):
     params: dict[str, Any] = {}
     """Arguments of its constructor."""
     search: dict[str, Choices] = {}
-    """Arguments to tune, each with a list of values or `{from, to, step}`."""
+    """Arguments to tune, each with a list of values or a range, `{from, to}`. `clf__C` reaches
+    inside a pipeline."""
+    trials: Annotated[StrictInt, Field(ge=1, le=MAX_TRIALS)] | None = None
+    """Try only this many combinations, chosen by Optuna. By default all are tried, or 30 if a range
+    is continuous or logarithmic."""
     in_turn: list[str] = []
     """Searched arguments to settle one after another, instead of in every combination. This is
     done once for each combination of the others."""
-
+    early_stopping: Annotated[bool | float, BeforeValidator(_switch_or_share)] = False
+    """Hold out the latest fifth of its training rows, or this share of them, and stop training when
+    the loss there stops falling. For boosted trees and networks."""
     features: Names | None = None
     """The features that a base classifier sees: keys of `features` such as `ratings`, statistics,
     names of ratings or custom features, or single columns. By default, all."""
@@ -91,11 +73,23 @@ class LearnerSettings(Settings):
     def _a_model_alone(cls, given: Any) -> Any:
         return given if isinstance(given, dict | LearnerSettings | list) else {"model": given}
 
-    def grid(self) -> dict[str, list[Any]]:
-        return {
-            name: choices.values() if isinstance(choices, Steps) else choices
-            for name, choices in self.search.items()
-        }
+    @model_validator(mode="after")
+    def _one_way_to_search(self) -> Self:
+        if self.budget and self.search.keys() & set(self.in_turn):
+            raise ValueError(
+                "`in_turn` tries every value, so it cannot go with `trials` or with a continuous "
+                "range. Write in_turn: [], or remove `trials` and give each range a step"
+            )
+        return self
+
+    @property
+    def budget(self) -> int:
+        """The number of trials, or 0 to try every combination."""
+        is_drawn = any(isinstance(e, Range) and not e.is_listed for e in self.search.values())
+        return self.trials or (DEFAULT_TRIALS if is_drawn else 0)
+
+    def grid(self) -> dict[str, Dimension]:
+        return {name: dimension(choices) for name, choices in self.search.items()}
 
 
 class MetaLearnerSettings(LearnerSettings):
@@ -114,19 +108,6 @@ class MetaLearnerSettings(LearnerSettings):
     target: Literal["results", "odds"] = "results"
     """What the pool or a network learns towards. `odds` means the closing odds of earlier matches,
     where `information` allows and they have any, and their results elsewhere."""
-
-
-class TuningSettings(Settings):
-    """How searches are run and judged."""
-
-    metric: Literal["accuracy", "rps", "log_loss"] = "accuracy"
-    """A tie goes to the smaller model."""
-    scored_on: Literal["validation", "first_season"] = "validation"
-    """Judge base learners on all of validation, or on its first season."""
-    halving: bool = True
-    """Stop training networks that fall behind. `false` trains every one to its last epoch."""
-    effort: Annotated[float, Field(gt=0)] = 1.0
-    """Scales the arithmetic that halving spends on each network in each round."""
 
 
 class SelectSettings(Settings):

@@ -14,9 +14,9 @@ from pitchcast.pipeline.config.learning import (
     MetaLearnerSettings,
     SelectSettings,
     SplitSettings,
-    TuningSettings,
 )
 from pitchcast.pipeline.config.players import PlayersSettings, TeamNewsLevel
+from pitchcast.pipeline.config.search import TuningSettings
 from pitchcast.pipeline.config.sources import League, MatchesSettings
 from pitchcast.pipeline.config.studies import GoalsSettings, StrengthsSettings
 from pitchcast.pipeline.config.tracking import MassSettings, RegressionSettings, TrackingSettings

@@ -1,5 +1,6 @@
 """The report's account of the searches and the chosen settings."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,12 @@ from pitchcast.pipeline.tuning.search import Tuned
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
-_HALVING = (
-    "Epochs is the best stopping point, and epochs trained is how far the candidate got before "
-    "halving dropped it. Set tuning.halving=false to train all to the end."
+_EPOCHS = (
+    "Epochs is the best stopping point, and epochs trained is how far the candidate got. Halving "
+    "drops none until it picks more than one outcome and its validation log loss has stopped "
+    "falling. With tuning.halving=false, all train to the end."
 )
+_PANELS_ACROSS = 3
 
 
 def describe_tuning(info: RunInfo, tuned: Mapping[str, Tuned], split: Split) -> Content:
@@ -82,6 +85,12 @@ def _search_items(
             )
         best[crossed] = best[crossed].map(_text)
         yield Table(f"{name}_best", f"The best {name} for each {' and '.join(crossed)}", best)
+    elif "trial" in log:
+        yield Figure(
+            f"{name}_trials",
+            f"Validation {metric.replace('_', ' ')} of {name} in each trial, by each setting",
+            partial(_draw_trials, log, axes, metric, tuned.logarithmic),
+        )
     elif len(axes) in {1, 2}:
         draw = _draw_curve if len(axes) == 1 else _draw_grid
         yield Figure(
@@ -93,7 +102,7 @@ def _search_items(
         f"{name}_search",
         f"The candidates for {name}, best first",
         log.assign(**{key: log[key].map(_text) for key in axes if log[key].dtype == object}),
-        _HALVING if stops_early else "",
+        _EPOCHS if stops_early else "",
         formats=dict.fromkeys(axes, "g"),
         page_rows=5,
     )
@@ -105,6 +114,10 @@ def _text(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def _is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf" and bool(values.notna().all())
+
+
 def _sortable(values: pd.Series) -> pd.Series:
     """Numbers in their order, with none, which lifts a limit, as the largest."""
     return pd.to_numeric(values.map(_text), errors="coerce").fillna(np.inf)
@@ -114,7 +127,7 @@ def _draw_curve(log: pd.DataFrame, axes: list[str], metric: str, published: dict
     (name,) = axes
     figure = new_figure(8, 3.4)
     plot = figure.subplots()
-    is_numeric = pd.api.types.is_numeric_dtype(log[name]) and log[name].notna().all()
+    is_numeric = _is_numeric(log[name])
     places = log[name] if is_numeric else log[name].map(_text)
     order = _sortable(log[name]).argsort(kind="stable")
     style = "-" if len(log) > 30 else "o-" if is_numeric else "o"
@@ -126,6 +139,27 @@ def _draw_curve(log: pd.DataFrame, axes: list[str], metric: str, published: dict
     plot.set(xlabel=name, ylabel=metric.replace("_", " "))
     plot.grid(axis="y")
     plot.legend()
+    return figure
+
+
+def _draw_trials(
+    log: pd.DataFrame, axes: list[str], metric: str, logarithmic: tuple[str, ...]
+) -> "Drawing":
+    across = min(len(axes), _PANELS_ACROSS)
+    down = math.ceil(len(axes) / across)
+    figure = new_figure(8, 0.6 + 2.8 * down)
+    plots = figure.subplots(down, across, sharey=True, squeeze=False)
+    for plot, name in zip(plots.flat, axes, strict=False):
+        places = log[name] if _is_numeric(log[name]) else log[name].map(_text)
+        plot.plot(places, log[metric], "o", color=BLUE, alpha=0.6, markersize=5)
+        plot.plot(places.iloc[:1], log[metric].iloc[:1], "o", color="black", label="our choice")
+        if name in logarithmic:
+            plot.set_xscale("log")
+        plot.set(xlabel=name, ylabel=metric.replace("_", " ") if plot in plots[:, 0] else "")
+        plot.grid(axis="y")
+    for unused in plots.flat[len(axes) :]:
+        unused.remove()
+    figure.legend(*plots[0, 0].get_legend_handles_labels(), loc="outside upper left")
     return figure
 
 
@@ -143,7 +177,9 @@ def _draw_grid(log: pd.DataFrame, axes: list[str], metric: str, published: dict)
     figure.colorbar(image, label=metric.replace("_", " "))
     if scores.size <= 100:
         for (_, row), y, x in zip(log.iterrows(), *places, strict=True):
-            trained = f"\n{row['epochs_trained']:.0f} epochs" if "epochs_trained" in row else ""
+            trained = ""
+            if "epochs_trained" in row:
+                trained = f"\nepoch {row['epochs']:.0f} of {row['epochs_trained']:.0f}"
             plot.text(x, y, f"{row[metric]:.4f}{trained}", ha="center", va="center", fontsize=8)
     marks = [("our choice", "black", places[0][0], places[1][0])]
     theirs = [_text(published.get(name)) for name in axes]

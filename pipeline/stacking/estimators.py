@@ -103,6 +103,9 @@ def _seed_settings(estimator: Any) -> dict[str, Any]:
     own = "random_state" if isinstance(estimator, Network) else _seed_parameter(type(estimator))
     if own and found.keys().isdisjoint(_SEED_NAMES):
         found[own] = getattr(estimator, own, None)
+    for name, part in settings.items():
+        if hasattr(part, "set_params") and not isinstance(part, type):
+            found |= {f"{name}__{key}": seed for key, seed in _seed_settings(part).items()}
     return found
 
 

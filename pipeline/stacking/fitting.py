@@ -12,7 +12,9 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.boosters import quieten
 from pitchcast.models.calibration import Calibrated
+from pitchcast.models.early_stopping import asks_to_stop_early, stopping_early
 from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.models.paired.walking import UnknownClubWarning
 from pitchcast.models.threads import one_thread
@@ -99,6 +101,9 @@ def fit_classifier(member: Member, sample: Sample, *, calibrate: bool = True) ->
 
     def trained(*, takes_frames: bool) -> FittedClassifier:
         estimator = deepcopy(member.estimator)
+        quieten(estimator)
+        if asks_to_stop_early(estimator):
+            estimator = stopping_early(estimator)
         if member.can.pools_probabilities:
             estimator.set_params(n_members=sample.preprocessor.unscaled // 3)
         if member.can.needs_calibration and calibrate:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from pitchcast.models.settings import SettingValueError, check_settings
-from pitchcast.pipeline.config.learning import MAX_GRID, LearnerSettings, Steps
+from pitchcast.pipeline.config.learning import LearnerSettings
+from pitchcast.pipeline.config.search import MAX_GRID, Range, ends
 from pitchcast.pipeline.errors import InputError, SettingError, suggestion
 from pitchcast.pipeline.stacking.estimators import setting_names
 from pitchcast.pipeline.tuning.learner import Learner
@@ -28,14 +29,16 @@ def check_setting_names(make: Any, settings: LearnerSettings, key: str) -> None:
 
 
 def check_search_size(settings: LearnerSettings, key: str) -> None:
-    grid = settings.grid()
+    if settings.budget:
+        return
+    grid = {name: values for name, values in settings.grid().items() if isinstance(values, list)}
     together = math.prod(len(v) for name, v in grid.items() if name not in settings.in_turn)
     size = together * max(sum(len(grid.get(name, ())) for name in settings.in_turn), 1)
     if size > MAX_GRID:
         raise SettingError(
             f"{key}.search",
             f"this is {size:,} combinations, and the limit is {MAX_GRID:,}. "
-            "Use fewer values, or settle some settings one after another with `in_turn`.",
+            "Use fewer values, set `trials`, or settle settings one by one with `in_turn`.",
         )
 
 
@@ -43,9 +46,9 @@ def check_values(learner: Learner, settings: LearnerSettings, key: str) -> None:
     """Try each fixed value, each listed one, and both ends of each range."""
     tried = [("params", setting, value) for setting, value in settings.params.items()]
     for setting, values in learner.grid.items():
-        is_range = isinstance(settings.search[setting], Steps)
-        ends = (values[0], values[-1]) if is_range else values
-        tried += [("search", setting, value) for value in ends]
+        given = settings.search[setting]
+        checked = ends(values) if isinstance(given, Range) else given
+        tried += [("search", setting, value) for value in checked]
     for part, setting, value in tried:
         problem: str | None
         if isinstance(value, str) and value == "None":
@@ -59,7 +62,7 @@ def check_values(learner: Learner, settings: LearnerSettings, key: str) -> None:
 def _problem(learner: Learner, setting: str) -> str | None:
     """Our models declare what is legal in their annotations, and scikit-learn's tell in `fit`."""
     with suppress(InputError):  # A constructor that fails is reported when the model is made.
-        estimator = learner.member().estimator
+        estimator = learner.estimator()
         owner, _, name = setting.rpartition("__")
         estimator = estimator.get_params()[owner] if owner else estimator
         library = type(estimator).__init__.__module__.partition(".")[0]

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from pitchcast.models.correction import PoolCorrection
+from pitchcast.models.early_stopping import stopping_early
 from pitchcast.models.networks import Network
+from pitchcast.pipeline.config.search import Dimension, ends
 from pitchcast.pipeline.execution.model_errors import errors_named
 from pitchcast.pipeline.stacking.estimators import make_estimator
 from pitchcast.pipeline.stacking.members import Member, model_subject
@@ -30,22 +32,33 @@ class Learner:
     features: tuple[str, ...] | None = None
     sequence: Literal["league", "clubs"] = "league"
     starts_from_pool: bool = False
-    grid: Mapping[str, list[Any]] = field(default_factory=dict)
+    early_stopping: bool | float = False
+    """Whether to stop early, or the share of the rows to hold out for it."""
+    grid: Mapping[str, Dimension] = field(default_factory=dict)
     in_turn: tuple[str, ...] = ()
+    trials: int = 0
+    """The most combinations of `grid` to try, or 0 for all."""
 
     def with_params(self, params: Mapping[str, Any]) -> "Learner":
         """This model with those settings, and nothing left to search."""
-        return replace(self, params={**self.params, **params}, grid={}, in_turn=())
+        return replace(self, params={**self.params, **params}, grid={}, in_turn=(), trials=0)
 
     def example(self) -> "Learner":
         """This model with the first value of each searched setting."""
-        return self.with_params({name: values[0] for name, values in self.grid.items()})
+        return self.with_params({name: ends(values)[0] for name, values in self.grid.items()})
+
+    def estimator(self, seed: int = 0) -> Any:
+        """The model itself, which its settings belong to. `member` may wrap it."""
+        with errors_named(model_subject(self.name, self.origin)):
+            return make_estimator(self.model, self.params, seed)
 
     def member(self, seed: int = 0) -> Member:
-        with errors_named(model_subject(self.name, self.origin)):
-            estimator = make_estimator(self.model, self.params, seed)
+        estimator, share = self.estimator(seed), self.early_stopping
+        options: dict[str, Any] = {} if isinstance(share, bool) else {"validation_fraction": share}
         if self.starts_from_pool and isinstance(estimator, Network):
-            estimator = PoolCorrection(estimator)
+            estimator = PoolCorrection(estimator, **options)
+        elif self.early_stopping:
+            estimator = stopping_early(estimator, **options)
         return Member(self.name, estimator, self.origin, self.device, self.features, self.sequence)
 
     @property

@@ -6,6 +6,7 @@ from typing import Any
 
 from pitchcast.models.baselines import BASELINES
 from pitchcast.models.capabilities import capabilities
+from pitchcast.models.early_stopping import can_stop_early
 from pitchcast.pipeline.config.features import FeatureSettings, short_name
 from pitchcast.pipeline.config.learning import LearnerSettings
 from pitchcast.pipeline.config.schema import Config
@@ -112,10 +113,11 @@ def _meta_learners(config: Config, options: MetaOptions) -> tuple[dict[str, Lear
         chosen = None
     elif not _names_one_of(meta.model, entries):
         entries[short_name(meta.model)] = ("meta_learner", meta)
-    elif meta.params or meta.search:
+    else:
         candidate = entries[meta.model][1]
         searched = {k: v for k, v in candidate.search.items() if k not in meta.params}
         update = {"params": candidate.params | meta.params, "search": searched | meta.search}
+        update |= meta.model_dump(include={"trials", "early_stopping"}, exclude_unset=True)
         entries[meta.model] = ("meta_learner", candidate.model_copy(update=update))
     candidates = {}
     for name, (key, settings) in entries.items():
@@ -154,6 +156,7 @@ def _resolve(name: str, settings: LearnerSettings, key: str, config: Config) -> 
         sequence=settings.sequence,
         grid=settings.grid(),
         in_turn=tuple(setting for setting in settings.in_turn if setting in settings.search),
+        trials=settings.budget,
     )
     check_values(learner, settings, key)
     example = learner.example().member()
@@ -161,5 +164,12 @@ def _resolve(name: str, settings: LearnerSettings, key: str, config: Config) -> 
         capabilities(example.estimator)
     except TypeError as error:
         raise SettingError(key, f"'{origin}' {error}") from None
+    if settings.early_stopping and not can_stop_early(example.estimator):
+        raise SettingError(
+            f"{key}.early_stopping",
+            f"'{origin}' cannot stop early. Networks, gradient_boosting, XGBoost, LightGBM and "
+            "CatBoost can, and so can a classifier whose `fit` takes X_val and y_val.",
+        )
+    learner = replace(learner, early_stopping=settings.early_stopping)
     seeded = takes_seed(make, example.estimator) and not (built_in and built_in.deterministic)
     return replace(learner if "tune" in config.stages else learner.with_params({}), seeded=seeded)

@@ -1,8 +1,9 @@
-"""Grid search, with successive halving for networks.
+"""Searches over a grid or a budget of trials, with successive halving for networks.
 
 Halving (Jamieson and Talwalkar, 2016) trains every candidate a little, keeps the best third, and
 repeats with three times the allowance. Ours is an allowance of arithmetic, not of epochs, because
 the networks of one grid differ a thousandfold in cost. Unlike seconds, arithmetic is repeatable.
+Whatever the allowance, a network trains on until it can be judged.
 """
 
 import itertools
@@ -11,16 +12,16 @@ from bisect import bisect_right
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import metadata
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pitchcast.pipeline.config.learning import TuningSettings
+from pitchcast.pipeline.config.search import Dimension, Range, TuningSettings, are_numbers
 from pitchcast.pipeline.execution.workers import Workers
-from pitchcast.pipeline.stacking.samples import Sample, Task
 from pitchcast.pipeline.tuning.learner import Learner
-from pitchcast.pipeline.tuning.trial import Trial, trial
+from pitchcast.pipeline.tuning.trial import Scoring, Trial, forest_trial, network_trial, trial
 
 _THINNING = 3
 # In multiplications: the first round's allowance, and the fixed cost of a training step.
@@ -30,169 +31,211 @@ _STEP_COST = 80_000
 
 @dataclass(frozen=True)
 class Tuned:
+    """A learner after its search, and what the search found."""
+
     learner: Learner
     """With the chosen settings."""
     log: pd.DataFrame | None = None
-    """A row for each candidate, best first: its settings, its score and how far it was trained."""
+    """A row for each candidate, best first: its settings, its score and how far it was trained.
+    If the candidates were drawn, `trial` numbers them."""
     searched: tuple[str, ...] = ()
     in_turn: tuple[str, ...] = ()
+    logarithmic: tuple[str, ...] = ()
 
 
 @dataclass
 class _Candidate:
     params: dict[str, Any]
-    varied: str
-    bulk: int = 0
+    notes: dict[str, Any]
+    """Further columns for the log."""
+    size: tuple[float, ...] = ()
+    """Breaks ties: a network's multiplications, then the values that were drawn."""
     epoch_cost: float = 1
-    scores: list[float] = field(default_factory=list)
-    state: bytes | None = None
+    trial: Trial = field(default_factory=Trial)
 
     @property
-    def best_step(self) -> int:
-        return int(np.argmax(self.scores))
+    def score(self) -> float:
+        return max(self.trial.scores)
 
-    def standing(self) -> tuple[float, int, int]:
+    def rank(self) -> tuple[float, tuple[float, ...], int]:
         """Sorts the best first, and among equals the smaller."""
-        return -self.scores[self.best_step], self.bulk, self.best_step
+        return -self.score, self.size, int(np.argmax(self.trial.scores))
 
 
-# A bracket yields each round's jobs and is sent their results, so that all searches share rounds.
-_Bracket = Generator[list[partial[Trial]], list[Trial], None]
+# Yields each round's jobs and is sent their results, so that all searches share the workers.
+_Rounds = Generator[list[partial[Trial]], list[Trial], None]
 
 
 class _Search:
     """One learner's search."""
 
-    def __init__(
-        self,
-        learner: Learner,
-        task: Task,
-        truth: np.ndarray,
-        seed: int,
-        rules: TuningSettings,
-    ) -> None:
-        self.learner, self.task, self.rules = learner, task, rules
-        self.truth, self.seed = truth, seed
-        self.grid = {name: _rising(values) for name, values in learner.grid.items()}
+    def __init__(self, learner: Learner, scoring: Scoring, seed: int, rules: TuningSettings):
+        self.learner, self.scoring, self.seed, self.rules = learner, scoring, seed, rules
+        self.space = {name: _rising(values) for name, values in learner.grid.items()}
         can = learner.can
         self.grows, self.is_network = can.grows, can.role == "network" and bool(can.grows)
-        self.sizes = self.grid.pop(self.grows, [])
-        self.in_turn = [name for name in learner.in_turn if name in self.grid]
-        # Settings that wait for their turn start from `params`, or from the model's default.
-        self.start = {
-            name: learner.params.get(
-                name, getattr(learner.member().estimator, name, self.grid[name][0])
-            )
-            for name in self.in_turn
-        }
+        # One fit passes through every number of epochs or trees, so these cost no candidates.
+        self.sizes: list[int] = []
+        if isinstance(sizes := self.space.get(self.grows), list):
+            self.sizes = sizes
+            del self.space[self.grows]
+        self.lists = {name: each for name, each in self.space.items() if isinstance(each, list)}
+        self.in_turn = [name for name in learner.in_turn if name in self.lists]
         self.tried: list[_Candidate] = []
 
-    def brackets(self) -> list[_Bracket]:
-        crossed = {name: values for name, values in self.grid.items() if name not in self.in_turn}
+    def branches(self) -> list[_Rounds]:
+        """The parts of the search that do not wait for each other."""
+        combinations = math.prod(map(len, self.lists.values()))
+        if len(self.lists) < len(self.space) or 0 < self.learner.trials < combinations:
+            return [self._sample()]
+        crossed = {name: values for name, values in self.lists.items() if name not in self.in_turn}
         points = [
             dict(zip(crossed, point, strict=True)) for point in itertools.product(*crossed.values())
         ]
         if self.in_turn:
-            return [self._one_by_one(point | self.start) for point in points]
-        return [self._race([self._enter(point) for point in points])]
+            return [self._one_by_one(point | self._starting_values()) for point in points]
+        return [self._halve([self._candidate(point) for point in points])]
 
     def result(self) -> Tuned:
-        ranked = sorted(self.tried, key=_Candidate.standing)
+        ranked = sorted(self.tried, key=_Candidate.rank)
         rows = [row for candidate in ranked for row in self._log_rows(candidate)]
         chosen = {name: rows[0][name] for name in self.learner.grid}
         return Tuned(
-            self.learner.with_params(chosen), pd.DataFrame(rows), tuple(chosen), tuple(self.in_turn)
+            self.learner.with_params(chosen),
+            pd.DataFrame(rows),
+            tuple(chosen),
+            tuple(self.in_turn),
+            tuple(
+                name for name, each in self.space.items() if isinstance(each, Range) and each.log
+            ),
         )
 
-    def _one_by_one(self, params: dict[str, Any]) -> _Bracket:
+    def _sample(self) -> _Rounds:
+        from pitchcast.pipeline.tuning.sampling import Sampler
+
+        sampler = Sampler(self.space, self.learner.trials, self.seed)
+        while points := sampler.ask():
+            batch = [
+                self._candidate(sampler.params(point), point, trial=len(self.tried) + 1)
+                for point in points
+            ]
+            yield from self._train(batch, self._allowance(0))
+            for point, candidate in zip(points, batch, strict=True):
+                sampler.tell(point, candidate.score)
+        yield from self._halve(self.tried)
+
+    def _starting_values(self) -> dict[str, Any]:
+        """Settings that wait for their turn start from `params`, or from the model's default."""
+        estimator = self.learner.estimator()
+        defaults = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        known = {**vars(estimator), **defaults, **self.learner.params}
+        return {name: known.get(name, self.lists[name][0]) for name in self.in_turn}
+
+    def _one_by_one(self, params: dict[str, Any]) -> _Rounds:
         for name in self.in_turn:
-            rivals = [self._enter(params | {name: value}, name) for value in self.grid[name]]
-            yield from self._race(rivals)
-            params = min(rivals, key=_Candidate.standing).params
+            rivals = [self._candidate(params | {name: v}, varied=name) for v in self.lists[name]]
+            yield from self._halve(rivals)
+            params = min(rivals, key=_Candidate.rank).params
 
-    def _race(self, rivals: list[_Candidate]) -> _Bracket:
-        halves = self.rules.halving and self.is_network and len(rivals) > 1
-        for round_number in itertools.count():
-            allowance = _FIRST_ALLOWANCE * self.rules.effort * _THINNING**round_number
-            jobs = []
-            for each in rivals:
-                affordable = bisect_right(self.sizes, allowance / each.epoch_cost)
-                end = max(affordable, len(each.scores) + 1) if halves else len(self.sizes)
-                sizes = self.sizes[len(each.scores) : end]
-                if sizes or not each.scores:
-                    jobs.append((each, self._job(each, sizes)))
-            if not jobs:
-                break
-            trials = yield [job for _, job in jobs]
-            for (each, _), done in zip(jobs, trials, strict=True):
-                each.scores += done.scores
-                each.state = done.state
+    def _halve(self, rivals: list[_Candidate]) -> _Rounds:
+        yield from self._train(rivals, self._allowance(0) if len(rivals) > 1 else math.inf)
+        for round_number in itertools.count(1):
             if len(rivals) == 1:
-                break
-            rivals = sorted(rivals, key=_Candidate.standing)[: math.ceil(len(rivals) / _THINNING)]
+                return
+            rivals = sorted(rivals, key=_Candidate.rank)[: math.ceil(len(rivals) / _THINNING)]
+            yield from self._train(rivals, self._allowance(round_number), further=True)
 
-    def _job(self, candidate: _Candidate, sizes: list[int]) -> partial[Trial]:
+    def _allowance(self, round_number: int) -> float:
+        if not self.rules.halving:
+            return math.inf
+        return _FIRST_ALLOWANCE * self.rules.effort * _THINNING**round_number
+
+    def _train(
+        self, candidates: list[_Candidate], allowance: float, *, further: bool = False
+    ) -> _Rounds:
+        """Score the new candidates, or with `further` train the unfinished networks on."""
+        due = [
+            each
+            for each in candidates
+            if (each.trial.networks if further else not each.trial.scores)
+        ]
+        if due:
+            trials = yield [self._job(each, allowance) for each in due]
+            for each, done in zip(due, trials, strict=True):
+                each.trial = done
+
+    def _job(self, candidate: _Candidate, allowance: float) -> partial[Trial]:
         member = self.learner.with_params(candidate.params).member(self.seed)
-        scoring = self.task, self.truth, self.rules.metric
-        return partial(trial, member, *scoring, sizes, candidate.state)
+        if not self.sizes:
+            return partial(trial, member, self.scoring)
+        if not self.is_network:
+            return partial(forest_trial, member, self.scoring, self.sizes)
+        affordable = bisect_right(self.sizes, allowance / candidate.epoch_cost)
+        at_least = max(affordable, len(candidate.trial.scores) + 1)
+        return partial(network_trial, member, self.scoring, self.sizes, at_least, candidate.trial)
 
-    def _enter(self, params: dict[str, Any], varied: str = "") -> _Candidate:
-        candidate = _Candidate(params, varied)
-        if self.is_network and isinstance(self.task, Sample):
-            network = self.learner.with_params(params).member().estimator
-            rows, features = len(self.task.fit_rows), len(self.task.preprocessor.columns)
+    def _candidate(
+        self, params: dict[str, Any], drawn: tuple[float, ...] = (), **notes: Any
+    ) -> _Candidate:
+        candidate = _Candidate(params, notes, drawn)
+        if self.is_network:
+            network, sample = self.learner.with_params(params).estimator(), self.scoring.samples[0]
+            rows, features = len(sample.fit_rows), len(sample.preprocessor.columns)
             steps = math.ceil(rows / (network.batch_size or rows))
-            candidate.bulk = network.multiplications(features)
+            candidate.size = (network.multiplications(features), *drawn)
             arithmetic = rows * network.template().multiplications(features)
             candidate.epoch_cost = arithmetic + steps * _STEP_COST
         self.tried.append(candidate)
         return candidate
 
     def _log_rows(self, candidate: _Candidate) -> list[dict[str, Any]]:
-        """A network is logged at its best epoch, and a forest at every size."""
-        scores, is_network = candidate.scores, self.is_network
+        """A network is logged at its best epoch, and a forest of a grid at every size."""
+        scores = candidate.trial.scores
         steps = sorted(range(len(scores)), key=lambda step: -scores[step])
         rows = []
-        for step in steps[:1] if is_network else steps:
+        for step in steps[:1] if self.is_network or "trial" in candidate.notes else steps:
             row = candidate.params | ({self.grows: self.sizes[step]} if self.sizes else {})
             row[self.rules.metric] = abs(scores[step])
-            if is_network and self.sizes:
+            if self.is_network and self.sizes:
                 row["epochs_trained"] = self.sizes[len(scores) - 1]
-            rows.append(row | ({"varied": candidate.varied} if candidate.varied else {}))
+            rows.append(row | candidate.notes)
         return rows
 
 
 def search(
     learners: Mapping[str, Learner],
-    tasks: Mapping[str, Task],
-    truth: np.ndarray,
+    scorings: Mapping[str, Scoring],
     rules: TuningSettings,
     seed: int,
     workers: Workers,
     description: str,
 ) -> dict[str, Tuned]:
-    """Tune each learner that has a grid, on the task of the same name."""
+    """Tune each learner that has settings to search, by the scoring of the same name.
+
+    Each job is cached, so a search that was stopped repeats its choices and runs only the rest.
+    """
     searched = {name: learner for name, learner in learners.items() if learner.grid}
 
     def run_searches() -> dict[str, Tuned]:
         searches = {
-            name: _Search(learner, tasks[name], truth, seed, rules)
+            name: _Search(learner, scorings[name], seed, rules)
             for name, learner in searched.items()
         }
-        waiting = {each: next(each) for one in searches.values() for each in one.brackets()}
+        waiting = {each: next(each) for one in searches.values() for each in one.branches()}
         for number in itertools.count(1):
             if not waiting:
                 break
             jobs = [job for own in waiting.values() for job in own]
             trials = iter(workers.map(jobs, f"{description}, round {number}"))
-            for bracket, own in list(waiting.items()):
+            for branch, own in list(waiting.items()):
                 try:
-                    waiting[bracket] = bracket.send([next(trials) for _ in own])
+                    waiting[branch] = branch.send([next(trials) for _ in own])
                 except StopIteration:
-                    del waiting[bracket]
+                    del waiting[branch]
         return {name: one.result() for name, one in searches.items()}
 
-    found = workers.cache.remember((search, searched, tasks, truth, seed, rules), run_searches)
+    optuna = any(each.trials for each in searched.values()) and metadata.version("optuna")
+    found = workers.cache.remember((search, searched, scorings, seed, rules, optuna), run_searches)
     # A cached search may have been run under other names.
     return {
         name: replace(found[name], learner=learner.with_params(found[name].learner.params))
@@ -202,6 +245,6 @@ def search(
     }
 
 
-def _rising(values: list[Any]) -> list[Any]:
+def _rising(values: Dimension) -> Dimension:
     """Numbers are tried from the smallest, which therefore wins ties."""
-    return sorted(set(values)) if all(isinstance(v, int | float) for v in values) else values
+    return sorted(set(values)) if isinstance(values, list) and are_numbers(values) else values

@@ -1,24 +1,25 @@
 """Choices and studies that are scored on validation seasons: searches, features, meta-learners."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from pitchcast.models.scores import signed_score
-from pitchcast.pipeline.config.learning import TuningSettings
+from pitchcast.pipeline.config.search import TuningSettings
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.stacking.fitting import fit_and_predict
 from pitchcast.pipeline.stacking.meta import MetaSamples
 from pitchcast.pipeline.stacking.predictions import Merged, Predictions
-from pitchcast.pipeline.stacking.samples import FEWEST_ROWS, Sample
+from pitchcast.pipeline.stacking.samples import FEWEST_ROWS, Sample, Task
 from pitchcast.pipeline.stacking.splits import Fold, Split
 from pitchcast.pipeline.tuning.learner import Learner
 from pitchcast.pipeline.tuning.lineup import Lineup
 from pitchcast.pipeline.tuning.search import Tuned, search
-from pitchcast.pipeline.tuning.trial import trial
+from pitchcast.pipeline.tuning.trial import Scoring, trial
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,27 @@ def tune_members(
     if not searched:
         return {name: Tuned(learner) for name, learner in members.items()}
     years = split.years["validation"]
-    fold = validation_fold(split, years[:1] if rules.scored_on == "first_season" else years)
-    tasks = {name: split.task(each.example().member(), fold) for name, each in searched.items()}
-    truth = split.data.labels[fold.asked]
-    return search(members, tasks, truth, rules, seed, workers, "Tuning base learners")
+    folds = [validation_fold(split, years[:1] if rules.scored_on == "first_season" else years)]
+    if rules.scored_on == "walk_forward":
+        folds = _walk_forward(split, split.among("train", "validation"), years)
+    scorings = {
+        name: _scoring(split, folds, partial(split.task, each.example().member()), rules.metric)
+        for name, each in searched.items()
+    }
+    return search(members, scorings, rules, seed, workers, "Tuning base learners")
+
+
+def _walk_forward(split: Split, rows: np.ndarray, years: Sequence[int]) -> list[Fold]:
+    """A fold for each season that has enough of `rows` before it to train on."""
+    folds = (split.fold(rows, split.in_years([year]) & split.played) for year in years)
+    return [fold for fold in folds if fold.fit.sum() >= FEWEST_ROWS and fold.asked.any()]
+
+
+def _scoring(
+    split: Split, folds: Sequence[Fold], task: Callable[[Fold], Task], metric: str
+) -> Scoring:
+    truth = np.concatenate([split.data.labels[fold.asked] for fold in folds])
+    return Scoring(tuple(map(task, folds)), truth, metric)
 
 
 def study_features(
@@ -78,7 +96,7 @@ def study_features(
         for feature, columns in {"nothing": (), **features}.items():
             sample = split.sample(split.matrix_for(member, without=columns), fold)
             if sample.preprocessor.columns:
-                jobs[feature, name] = partial(trial, member, sample, truth, metric)
+                jobs[feature, name] = partial(trial, member, Scoring((sample,), truth, metric))
     trials = workers.map(list(jobs.values()), "Removing each feature")
     scores = pd.Series({key: abs(each.scores[0]) for key, each in zip(jobs, trials, strict=True)})
     table = scores.unstack().reindex(index=["nothing", *features], columns=list(learners))
@@ -106,13 +124,20 @@ def compare_meta_learners(
             "Give it more seasons, or use one meta-learner with no search.",
         )
 
-    def sample(learner: Learner, own: Merged) -> Sample:
+    def sample(learner: Learner, own: Merged, fold: Fold = fold) -> Sample:
         target = lineup.options.target if learner.can.takes_soft_targets else "results"
         return MetaSamples(split, own, replace(lineup.options, target=target)).sample(names, fold)
 
     truth = split.data.labels[fold.asked]
-    tasks = {name: sample(learner, merged[seed]) for name, learner in candidates.items()}
-    tuned = search(candidates, tasks, truth, rules, seed, workers, "Tuning meta-learners")
+    folds, years = [fold], split.years["validation"]
+    if rules.scored_on == "walk_forward" and len(years) > 1:
+        folds = _walk_forward(split, split.among("validation"), years)
+    scorings = {
+        name: _scoring(split, folds, partial(sample, learner, merged[seed]), rules.metric)
+        for name, learner in candidates.items()
+        if learner.grid
+    }
+    tuned = search(candidates, scorings, rules, seed, workers, "Tuning meta-learners")
     jobs = {
         (name, seed): partial(fit_and_predict, each.learner.member(seed), sample(each.learner, own))
         for name, each in tuned.items()
