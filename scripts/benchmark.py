@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.timing import Measurement
 
 PARTS = (
+    "competitions",
     "paper",
     "forecasting",
     "reading",

@@ -34,7 +34,7 @@ class SeasonSettings(Settings):
     """The simulation of the rest of the season. What is unset follows the league's rules."""
 
     competition: str | None = None
-    """The competition to forecast, where the stack learns from more. By default, the league."""
+    """A competition to forecast from one stack of all the matches, as for a cup with none yet."""
     name: Seasons | None = None
     """The season to forecast. By default, the first that is unfinished."""
     simulations: Annotated[Count, Field(le=10_000_000)] = 20_000

@@ -113,6 +113,9 @@ class MatchesSettings(Settings):
     neighbours: bool = False
     """Also download the divisions above and below, so that promoted clubs have a history."""
 
+    related: Annotated[list[League], _OneOrMore] = Field(default=[])
+    """Further leagues to download, so that a cup's clubs are rated on their other matches too."""
+
     fixtures: bool = False
     """Also download football-data's list of the next few days' fixtures, with their odds. The
     other sites list coming fixtures with the season."""

@@ -1,96 +1,70 @@
 """Past seasons forecast from part-way, and scored on how they ended."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from pitchcast.models.dynamic import DynamicStrength
-from pitchcast.pipeline.config.schema import Config
-from pitchcast.pipeline.errors import NothingToForecastError
-from pitchcast.pipeline.forecasting.markets import priced
-from pitchcast.pipeline.forecasting.schedule import points_taken, running_season
-from pitchcast.pipeline.forecasting.season import forecast_season, slug
+from pitchcast.pipeline.config.forecasting import SeasonSettings
+from pitchcast.pipeline.forecasting.hindcast import Hindcaster
+from pitchcast.pipeline.forecasting.schedule import Schedule, points_taken
+from pitchcast.pipeline.forecasting.season import SeasonForecast, slug
 from pitchcast.pipeline.forecasting.suppositions import Suppositions
 from pitchcast.pipeline.matches.competitions.layout import Layout
 from pitchcast.pipeline.matches.competitions.progress import Progress
 from pitchcast.pipeline.matches.competitions.rules import rules_of
-from pitchcast.pipeline.matches.hindsight import as_fixtures, as_known_on
-from pitchcast.pipeline.matches.schema import is_played
 
 LEVELS = {"inside_50%": 0.5, "inside_80%": 0.8, "inside_90%": 0.9}
 SHARES_PLAYED = (0, 0.25, 0.5, 0.75)
 _BINS = [0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1]
 
-Ensemble = Callable[[pd.Timestamp, pd.DataFrame], pd.DataFrame]
-"""Forecasts fixtures from what was known on a morning, as `Stack.predict` does."""
-
 
 def replay_season(
-    model: DynamicStrength,
-    history: pd.DataFrame,
+    hindcaster: Hindcaster,
     season: pd.DataFrame,
-    share: float,
-    *,
-    config: Config | None = None,
-    ensemble: Ensemble | None = None,
+    shares: Sequence[float] = SHARES_PLAYED,
     simulations: int = 4000,
 ) -> pd.DataFrame:
-    """Simulate a finished `season` from the morning by which `share` of it had been played.
+    """Forecast a finished `season` from the mornings by which `shares` of it had been played.
 
-    A clone of `model` learns from the earlier days of `history`, and forecasts the fixtures unless
-    there is an `ensemble`. The result has a row for each team, and none if the season was cut short
-    or its format is unknown. Its columns are:
+    The result has a row for each team and share, and none if the season was cut short or its
+    format is unknown. Its columns are:
 
     - `season`, `played`, `team`, and `is_newcomer` for a team that was not there the season before;
     - for a table, the `error` of expected points, and whether each interval of `LEVELS` held;
     - for each zone and round that the matches decide, columns such as `p_title` and `is_title`.
     """
-    config, (league, name) = config or Config(), season[["league", "season"]].iloc[0]
-    only_rules: dict[str, object] = {
-        "name": name,
-        "competition": None,
-        "deductions": {},
-        "what_if": [],
-    }
-    config = config.model_copy(update={"season": config.season.model_copy(update=only_rules)})
-    day = season["date"].iloc[int(share * len(season))]
-    earlier = history[history["date"] < day]
-    is_own = earlier["league"] == league
-    before = earlier[~is_own | (earlier["season"] != name)]
-    matches = pd.concat([before, as_known_on(season, day)], ignore_index=True)
-    try:
-        schedule = running_season(matches, league, config, today=day.date(), backdated=True)
-    except NothingToForecastError:
+    config = hindcaster.config
+    days = {season["date"].iloc[int(share * len(season))]: share for share in reversed(shares)}
+    latest = hindcaster.schedule(season, max(days))
+    if not latest or not (layout := latest.layout):
         return pd.DataFrame()
-    if not (layout := schedule.layout):
-        return pd.DataFrame()
-    deductions = Suppositions(layout.teams, name, config.matches.aliases).deductions(
-        rules_of(league, name, date.max, config.competitions), config.season
-    )
-    ending = _ending(layout, season, deductions)
+    rules = rules_of(latest.league, latest.label, date.max, config.competitions)
+    suppositions = Suppositions(layout.teams, latest.label, config.matches.aliases)
+    ending = _ending(layout, season, suppositions.deductions(rules, SeasonSettings()))
     if any(pairing.stage not in ending.rounds for pairing in ending.missing):
         return pd.DataFrame()
+    replays = [
+        _scored(forecast, schedule, ending, _ending(layout, season, schedule.deductions)).assign(
+            played=f"{days[day]:.0%}"
+        )
+        for day, schedule, forecast in hindcaster.through(season, days, simulations)
+    ]
+    return pd.concat(replays, ignore_index=True)
 
-    strengths = clone(model).fit(earlier)
-    fixtures = as_fixtures(schedule.season[~is_played(schedule.season)], config.information)
-    if ensemble and len(fixtures):
-        forecasts = priced(ensemble(day, fixtures), earlier[is_own])
-    else:
-        forecasts = strengths.forecast(fixtures)
-    forecast = forecast_season(
-        schedule, forecasts, strengths, simulations=simulations, seed=config.seed
-    )
-    last = before[before["league"] == league]
-    last = last.loc[last["season"] == last["season"].max(), "home_team"]
-    teams = pd.DataFrame({"season": name, "played": f"{share:.0%}", "team": forecast.odds.clubs})
-    teams["is_newcomer"] = ~teams["team"].isin(last)
+
+def _scored(
+    forecast: SeasonForecast, schedule: Schedule, ending: Progress, as_foreseen: Progress
+) -> pd.DataFrame:
+    """`as_foreseen` lacks the deductions that were still to come, which no forecast could know."""
+    own = schedule.matches[schedule.matches["league"] == schedule.league]
+    previous = own.loc[own["season"] < schedule.label, "season"].max()
+    teams = pd.DataFrame({"season": schedule.label, "team": forecast.odds.clubs})
+    teams["is_newcomer"] = ~teams["team"].isin(own.loc[own["season"] == previous, "home_team"])
     if forecast.table is not None:
-        # Deductions that were still to come are no error of the forecast.
-        final = _ending(layout, season, schedule.deductions).places.points[:, 0]
+        final = as_foreseen.places.points[:, 0]
         teams["error"] = forecast.odds.expected_points - final
         for column, level in LEVELS.items():
             low, high = forecast.odds.points_interval(level).T

@@ -38,7 +38,10 @@ def coming_fixtures(
     forecasts = forecasts.loc[coming.index]
     forecasts["date"] = forecasts["date"].mask(coming.index.isin(schedule.undated))
     forecasts = forecasts.sort_values(["date", "home_team"], kind="stable")
-    played = history[history["league"] == schedule.league]
+    # A tournament's teams have played elsewhere since its last edition.
+    is_league = not (schedule.layout and schedule.layout.is_tournament)
+    own = history[history["league"] == schedule.league]
+    played = own if is_league and len(own) else history
     return FixtureForecasts(
         priced(forecasts, played),
         member_views(forecasts),

@@ -6,28 +6,26 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.competition import Knockout
 from pitchcast.pipeline.config.base import start_year
-from pitchcast.pipeline.config.competitions import StageRules
 from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.errors import NothingToForecastError, SettingError
-from pitchcast.pipeline.forecasting import entrants
+from pitchcast.pipeline.forecasting.formats import (
+    UnknownFormatError,
+    matches_in_stages,
+    settle_format,
+)
 from pitchcast.pipeline.forecasting.suppositions import Suppositions
 from pitchcast.pipeline.matches.clubs import clubs_in, name_key
-from pitchcast.pipeline.matches.competitions.layout import Layout, lay_out, named_teams
+from pitchcast.pipeline.matches.competitions.layout import Layout
 from pitchcast.pipeline.matches.competitions.progress import Pairing, Progress
 from pitchcast.pipeline.matches.competitions.rules import Rules, rules_of, with_settings
 from pitchcast.pipeline.matches.guests import without_guests
-from pitchcast.pipeline.matches.leagues import league_code
+from pitchcast.pipeline.matches.leagues import CUPS, league_code
 from pitchcast.pipeline.matches.schema import GOALS, is_played
 
 _LONGEST_BREAK = pd.Timedelta(days=60)
 _PLAY_OFFS_BEGIN = pd.Timedelta(days=14)
 """League files leave play-offs out, so after this long they are taken to have been played."""
-
-_SAY_THE_FORMAT = (
-    "Describe it under `competitions`, or set season.rounds to play a plain round robin."
-)
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Schedule:
     doubt: str = ""
     """Why it is not."""
     unlinked: list[str] = field(default_factory=list)
-    """In a tournament, the teams with no result in any other competition, if others have some."""
+    """In a tournament, the teams that are rated on cup matches alone, if others are not."""
     notes: list[str] = field(default_factory=list)
     """What readers of the forecasts must be told."""
     deductions: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -64,10 +62,6 @@ class Schedule:
         season = self.season.copy()
         season.loc[self.supposed.index, GOALS] = self.supposed
         return Progress(self.layout, season, points_taken(self.deductions, self.layout))
-
-
-class _UnknownFormatError(Exception):
-    """The rest of the season cannot be told from its rules and matches."""
 
 
 def running_season(
@@ -90,17 +84,12 @@ def running_season(
         )
     season, earlier = own[own["season"] == label], own[own["season"] < label]
     previous = without_guests(earlier[earlier["season"] == earlier["season"].max()])
-    last = own.loc[is_played(own), "date"].max()
-    days = [
-        today,
-        rules.starts,
-        matches.loc[is_played(matches), "date"].max() + pd.Timedelta(days=1),
-    ]
-    first_day = max(pd.Timestamp(day) for day in days if day)
+    after_results = matches.loc[is_played(matches), "date"].max() + pd.Timedelta(days=1)
+    first_day = max(pd.Timestamp(day) for day in (today, rules.starts, after_results) if day)
 
     notes: list[str] = []
     try:
-        rules, layout = _format(rules, season, previous, known, config, notes)
+        rules, layout = settle_format(rules, season, previous, known, config, notes)
         listed = season[season[["home_team", "away_team"]].isin(layout.teams).all(axis=1)]
         suppositions = Suppositions(
             layout.teams, label, config.matches.aliases, is_shared=len(config.leagues) > 1
@@ -109,57 +98,57 @@ def running_season(
         progress = Progress(
             layout, listed, points_taken(deductions, layout), hide_undrawn=backdated
         )
-        kept = _in_stages(listed, progress, notes, backdated=backdated)
-    except _UnknownFormatError as error:
+        kept = matches_in_stages(listed, progress, notes, backdated=backdated)
+    except UnknownFormatError as error:
         season = without_guests(season).assign(stage="")
         if is_played(season).all():
             raise NothingToForecastError(f"{league} {label}: {error}") from None
         table, season, undated = _completed(matches, league, label, season, [], first_day)
         return Schedule(league, label, rules, table, season, undated, None, str(error), notes=notes)
 
-    missing = progress.missing
-    if not layout.is_tournament:
-        if first_day - last > _PLAY_OFFS_BEGIN:
-            missing = [pairing for pairing in missing if pairing.stage not in progress.rounds]
-        if not missing and is_played(kept).all():
-            raise NothingToForecastError(
-                f"{league} {label} ended on {last:%Y-%m-%d}, and the data hold no later fixture. "
-                "Add the new season's fixture list, or forecast from an earlier day with --as-of."
-            )
-    if missing and is_played(kept).any() and first_day - last > _LONGEST_BREAK:
-        notes.append(
-            f"The last {league} result is {(first_day - last).days} days old, so the pairings "
-            "that are left may have been played. Bring the data up to date."
-        )
+    missing = _still_to_play(layout, progress, kept, first_day, f"{league} {label}", notes)
     guests = sorted({*clubs_in(season)} - {*layout.teams})
     table, season, undated = _completed(matches, league, label, kept, missing, first_day)
     supposed = suppositions.results(season, settings)
-    newcomers = [team for team in layout.teams if team not in known]
-    linked = clubs_in(matches[is_played(matches) & (matches["league"] != league)])
-    unlinked = sorted({*layout.teams} - {*linked}) if layout.is_tournament and linked else []
     names = {
         "Left out, with too few matches to belong to the league": guests,
-        "Rated as newcomers, with no result in the data": newcomers,
+        "Rated as newcomers, with no result in the data": sorted({*layout.teams} - known),
         f"Named under `season`, but not in {league}": suppositions.elsewhere,
-        "Ended level, and the data do not say who went through": [
-            " v ".join(tie) for tie in progress.unsettled
-        ],
+        "Ended level, and the data do not say who went through": list(
+            map(" v ".join, progress.unsettled)
+        ),
     }
     notes += [f"{what}: {', '.join(each)}." for what, each in names.items() if each]
-    return Schedule(
-        league,
-        label,
-        rules,
-        table,
-        season,
-        undated,
-        layout,
-        "",
-        unlinked,
-        notes,
-        deductions,
-        supposed,
-    )
+    linked = clubs_in(matches[is_played(matches) & ~matches["league"].isin([league, *CUPS])])
+    unlinked = sorted({*layout.teams} - {*linked}) if layout.is_tournament and linked else []
+    schedule = Schedule(league, label, rules, table, season, undated, layout, notes=notes)
+    return replace(schedule, unlinked=unlinked, deductions=deductions, supposed=supposed)
+
+
+def _still_to_play(
+    layout: Layout,
+    progress: Progress,
+    season: pd.DataFrame,
+    first_day: pd.Timestamp,
+    name: str,
+    notes: list[str],
+) -> list[Pairing]:
+    """The pairings to add to the listed `season`."""
+    missing, last = progress.missing, season.loc[is_played(season), "date"].max()
+    if not layout.is_tournament:
+        if first_day - last > _PLAY_OFFS_BEGIN:
+            missing = [pairing for pairing in missing if pairing.stage not in progress.rounds]
+        if not missing and is_played(season).all():
+            raise NothingToForecastError(
+                f"{name} ended on {last:%Y-%m-%d}, and the data hold no later fixture. Add the "
+                "new season's fixture list, or forecast from an earlier day with --as-of."
+            )
+    if missing and first_day - last > _LONGEST_BREAK:
+        notes.append(
+            f"The last result of {name} is {(first_day - last).days} days old, so the pairings "
+            "that are left may have been played. Bring the data up to date."
+        )
+    return missing
 
 
 def _as_in_data(competition: str, matches: pd.DataFrame) -> str:
@@ -178,98 +167,10 @@ def _label(own: pd.DataFrame, matches: pd.DataFrame, wanted: str | None) -> str:
     return next(unfinished, max(seasons, default=matches["season"].max()))
 
 
-def _format(
-    rules: Rules,
-    season: pd.DataFrame,
-    previous: pd.DataFrame,
-    known: set[str],
-    config: Config,
-    notes: list[str],
-) -> tuple[Rules, Layout]:
-    """The rules with what the matches add to them, and their layout."""
-    if rules.stages == {}:
-        raise _UnknownFormatError(f"its format is not one of the shipped ones. {_SAY_THE_FORMAT}")
-    rules = replace(rules, stages=_with_groups(rules, season) or None)
-    if names := named_teams(rules):
-        teams = entrants.spelt_as_in_data(names, season, known, config.matches.aliases)
-        return rules, lay_out(rules, teams)
-
-    clubs = entrants.league_members(season, previous, known)
-    if len(season) < len(clubs) < max(len(clubs_in(previous)), 4) or not clubs:
-        raise _UnknownFormatError(
-            f"only {len(clubs)} clubs have appeared so far, so the rest of the season is unknown. "
-            "Add a fixture list with --matches."
-        )
-    if not rules.stages:
-        meetings = entrants.meetings_shown(without_guests(season), previous)
-        if not meetings:
-            raise _UnknownFormatError(f"its matches show no round robin. {_SAY_THE_FORMAT}")
-        stages = {"league": StageRules(meetings=meetings)}
-        rules = replace(rules, stages=stages, unverified=rules.unverified | {"stages.league"})
-        if config.competitions and not rules.keys:
-            notes.append(
-                f"`competitions` names {', '.join(config.competitions)}, not {rules.name}."
-            )
-    try:
-        return rules, lay_out(rules, dict(zip(clubs, clubs, strict=True)))
-    except SettingError as error:
-        if error.key in rules.keys.values():
-            raise
-    notes.append(
-        f"Its {len(clubs)} teams do not fit {rules.name}'s shipped rules, which are not used."
-    )
-    return _format(
-        with_settings(Rules(rules.name), config.season), season, previous, known, config, notes
-    )
-
-
-def _with_groups(rules: Rules, season: pd.DataFrame) -> dict[str, StageRules]:
-    """The stages, with groups that are only counted filled in from the matches."""
-    stages = dict(rules.stages or {})
-    for name, stage in stages.items():
-        if isinstance(stage.groups, int) and (groups := entrants.groups_in(season, stage.groups)):
-            stages[name] = stage.model_copy(update={"groups": groups})
-    return stages
-
-
 def points_taken(deductions: pd.DataFrame, layout: Layout) -> np.ndarray:
     """The points taken from each of the layout's teams."""
     totals = deductions.groupby("team")["points"].sum()
     return totals.reindex(layout.teams, fill_value=0).to_numpy(np.float32)
-
-
-def _in_stages(
-    listed: pd.DataFrame, progress: Progress, notes: list[str], *, backdated: bool
-) -> pd.DataFrame:
-    """The matches that have a place in the format, with their `stage` and known winners."""
-    winners = np.full(len(listed), None)
-    for step in progress.plan.steps:
-        for tie in step.ties if isinstance(step, Knockout) else ():
-            if tie.winner >= 0:
-                is_home = progress.plan.matches.teams[tie.rows[-1], 0] == tie.winner
-                winners[tie.rows[-1]] = "home" if is_home else "away"
-    listed = listed.assign(stage=progress.stages, shootout_winner=winners)
-    kept = listed[listed["stage"] != ""]
-
-    first = progress.plan.steps[0]
-    if wanted := getattr(first, "matches", 0):
-        games = kept.loc[kept["stage"] == first.stage, ["home_team", "away_team"]]
-        if games.size < wanted * len(first.entrants):
-            raise _UnknownFormatError(
-                f"each team plays {wanted} matches, and not all are listed. Add a fixture list."
-            )
-    # A later stage's fixtures are hidden from a backdated run, which is no fault of the data.
-    is_hidden = ~is_played(listed) & backdated & (len(progress.plan.steps) > 1)
-    strays = listed[(listed["stage"] == "") & ~is_hidden]
-    if len(strays) > max(0.1 * len(listed), 3):
-        raise _UnknownFormatError(
-            f"{len(strays)} of its matches have no place in its format. {_SAY_THE_FORMAT}"
-        )
-    strays = strays[is_played(strays) | (not backdated)]
-    if len(strays):
-        pairs = ", ".join(strays["home_team"] + " v " + strays["away_team"])
-        notes.append(f"Left out, with no place in the format: {pairs}.")
-    return kept
 
 
 def _completed(
@@ -289,7 +190,7 @@ def _completed(
     flags = dict.fromkeys(matches.select_dtypes(bool), False)
     added = added.fillna(flags).astype(matches.dtypes)
     # Any other fixture is not to be forecast, and a later season's would make that the test.
-    is_other = (matches["league"] == league) & (~is_played(matches) | (matches["season"] > label))
+    is_other = ~is_played(matches) | ((matches["league"] == league) & (matches["season"] > label))
     others = matches.index[is_other].difference(season.index)
     table = pd.concat([matches.drop(others), added[matches.columns]])
     table = table.sort_values(["date", "home_team"], kind="stable")

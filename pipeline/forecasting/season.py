@@ -45,6 +45,8 @@ class SeasonForecast:
     is_over: bool
     odds: SeasonOdds
     """The simulations themselves."""
+    opening: "SeasonForecast | None" = None
+    """For a tournament that is over, the forecast on its first morning."""
 
 
 def forecast_season(
@@ -82,6 +84,8 @@ def forecast_season(
         tournament = frequencies.sort_values(order, ascending=False).reset_index()
         if (groups := standings.set_index("team")["group"]).any():
             tournament.insert(1, "group", tournament["team"].map(groups))
+        if schedule.unlinked:
+            tournament["rated_on_cups_only"] = tournament["team"].isin(schedule.unlinked)
     return SeasonForecast(
         name=schedule.rules.name,
         season=schedule.label,

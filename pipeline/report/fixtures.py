@@ -20,6 +20,9 @@ _FIXTURE = ["date", "home_team", "away_team"]
 
 def describe_fixtures(info: RunInfo, forecast: FixtureForecasts, schedule: Schedule) -> Content:
     table = forecast.table
+    if table.empty:
+        notes = [Section("Coming fixtures", ["None is known.", *schedule.notes], order=12)]
+        return Content(notes, exports={"forecast": table})
     dates = table["date"].dropna()
     soon = dates[dates < dates.min() + pd.Timedelta(days=info.config.forecast.days)]
     shown = table.loc[soon.index] if len(soon) else table.head(_MOST_SHOWN)

@@ -1,5 +1,6 @@
 """The report on how the season may end."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,12 @@ def describe_season(info: RunInfo, forecast: SeasonForecast | None, schedule: Sc
         reason = f"{schedule.league} is not simulated: {schedule.doubt}"
         return Content([Section("The season", [reason], order=11)])
     items: list[Table | Figure] = []
-    if forecast.tournament is not None:
+    opening = forecast.opening
+    if opening and opening.tournament is not None:
+        items.append(
+            _outcome_table(forecast, _tournament_table(opening, opening.tournament, schedule))
+        )
+    elif forecast.tournament is not None:
         items.append(_tournament_table(forecast, forecast.tournament, schedule))
     if forecast.table is not None:
         draw = partial(_draw_places, forecast.table)
@@ -36,6 +42,11 @@ def describe_season(info: RunInfo, forecast: SeasonForecast | None, schedule: Sc
     headline = f"{favourite} win the title in {percent(chance)} of simulations."
     if chance == 1:
         headline = f"{favourite} have won the title."
+    if chance == 1 and opening:
+        before = percent(opening.chances["p_title"][favourite])
+        headline += f" On the opening day, their chance was {before}."
+    if schedule.unlinked:
+        headline += " A * marks a team that is rated on cup matches alone."
     supposed = [
         f"{each.home_team} {each.home_goals:.0f}-{each.away_goals:.0f} {each.away_team}"
         for each in schedule.supposed.join(schedule.season[["home_team", "away_team"]]).itertuples()
@@ -44,6 +55,7 @@ def describe_season(info: RunInfo, forecast: SeasonForecast | None, schedule: Sc
     is_dated = forecast.season[:4] in forecast.name or forecast.name[-4:].isdigit()
     title = f"How {forecast.name}{'' if is_dated else f' {forecast.season}'} ends"
     exports = {"season": forecast.table, "tournament": forecast.tournament}
+    exports["opening_odds"] = opening.tournament if opening else None
     return Content(
         [Section(title, items, order=11, headline=headline)],
         exports={name: frame for name, frame in exports.items() if frame is not None},
@@ -72,7 +84,6 @@ def _tournament_table(forecast: SeasonForecast, table: pd.DataFrame, schedule: S
     note = f"{forecast.simulations:,} simulated tournaments."
     if schedule.unlinked:
         shown["team"] += np.where(shown["team"].isin(schedule.unlinked), " *", "")
-        note += " * No matches in any other competition, so rated from this one alone."
     return Table(
         "tournament_odds",
         "The chance of reaching each round",
@@ -83,6 +94,15 @@ def _tournament_table(forecast: SeasonForecast, table: pd.DataFrame, schedule: S
         page_rows=64,
         summary_rows=3,
     )
+
+
+def _outcome_table(outcome: SeasonForecast, odds: Table) -> Table:
+    """The `odds` on the opening day, with the furthest that each team went."""
+    labels = outcome.rounds | {"p_title": "Champions"}
+    reached = outcome.chances[list(labels)].rename(columns=labels) == 1
+    furthest = reached.iloc[:, ::-1].idxmax(axis=1).where(reached.any(axis=1), "First stage")
+    frame = odds.frame.assign(reached=odds.frame["team"].str.removesuffix(" *").map(furthest))
+    return replace(odds, title="The odds on the opening day, and what happened", frame=frame)
 
 
 def _draw_places(table: pd.DataFrame) -> "Drawing":

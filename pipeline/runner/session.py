@@ -55,7 +55,9 @@ def with_matches(run: Run) -> tuple[Run, pd.DataFrame, Products]:
     config, products = run.config, run_stages(run, ["matches"], {})
     table, leagues = products.by_stage["matches"].table, products.by_stage["matches"].leagues
     together = not any(name in config.stages for name in _ONE_LEAGUE_AT_A_TIME)
-    if ALL_LEAGUES in config.leagues and len(leagues) > 1 and together:
+    if config.season.competition or (
+        ALL_LEAGUES in config.leagues and len(leagues) > 1 and together
+    ):
         leagues = [ALL_LEAGUES]
     if run.backdated:
         table = as_known_on(table, run.today, config.features.known_before)

@@ -5,7 +5,9 @@ from functools import partial
 import pandas as pd
 
 from pitchcast.pipeline.errors import SettingError
-from pitchcast.pipeline.forecasting.coverage import SHARES_PLAYED, replay_season
+from pitchcast.pipeline.evaluation.backtest import Backtest
+from pitchcast.pipeline.forecasting.coverage import replay_season
+from pitchcast.pipeline.forecasting.hindcast import Hindcaster
 from pitchcast.pipeline.matches.schema import is_played
 from pitchcast.pipeline.report.coverage import describe_coverage
 from pitchcast.pipeline.stacking.data import StackData
@@ -16,18 +18,21 @@ from pitchcast.pipeline.stages.simulate import strength_model
 
 @described_by(describe_coverage)
 def check_coverage(
-    run: Run, matches: pd.DataFrame, features: StackData, split: Split
+    run: Run,
+    matches: pd.DataFrame,
+    features: StackData,
+    split: Split,
+    stack: Backtest | None = None,
 ) -> pd.DataFrame:
-    """Each finished test season, simulated from several points in it: a row for each club."""
+    """Each finished test season, forecast from several points in it: a row for each team.
+
+    Without a `stack` stage, the dynamic model forecasts the fixtures.
+    """
     own = matches[matches["league"] == run.league]
     seasons = [own[own["season"] == name] for name in split.seasons("test")]
-    model = strength_model(run)
-    jobs = [
-        partial(replay_season, model, features.history, season, share, config=run.config)
-        for season in seasons
-        if is_played(season).all()
-        for share in SHARES_PLAYED
-    ]
+    ensemble = stack.stack if stack else None
+    hindcaster = Hindcaster(strength_model(run), features.history, run.config, ensemble)
+    jobs = [partial(replay_season, hindcaster, each) for each in seasons if is_played(each).all()]
     replays = run.workers.map(jobs, "Past seasons")
     if all(replay.empty for replay in replays):
         raise SettingError(

@@ -120,7 +120,7 @@ class _Reader:
         kind = (
             "table" if is_table(stage) else "pick of the best" if stage.best else "knockout round"
         )
-        given = {key for key in stage.model_fields_set if getattr(stage, key) is not None}
+        given = stage.model_dump(exclude_defaults=True).keys()
         if strays := sorted(given - _KEYS[kind]):
             raise ValueError(f"this stage is a {kind}, which has no `{strays[0]}`. Remove that key")
         if is_table(stage):

@@ -7,7 +7,7 @@ from datetime import date
 from pitchcast.pipeline.config.base import SeasonSpan
 from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import InputError, suggestion
-from pitchcast.pipeline.matches.leagues import LEAGUES, neighbours
+from pitchcast.pipeline.matches.leagues import LEAGUES, league_code, neighbours
 from pitchcast.pipeline.sources.sites import fixturedownload, football_data, premierleague
 from pitchcast.pipeline.sources.sites.competitions import ADDRESSES, TOURNAMENTS
 from pitchcast.pipeline.sources.sites.download import Download
@@ -35,6 +35,8 @@ def plan(settings: MatchesSettings, league: str, today: date) -> list[Need]:
     if needs and settings.neighbours:
         for division in neighbours(league):
             needs += _seasons(settings, division, today, required=False)
+    for other in settings.related if needs else ():
+        needs += _seasons(settings, league_code(other), today, required=False)
     if needs and settings.fixtures and league in LEAGUES and "football-data" in settings.source:
         needs.append(Need(football_data.fixtures_download(settings, league), required=False))
     return needs

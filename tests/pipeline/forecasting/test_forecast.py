@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import brier_score_loss
 
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, run
@@ -146,15 +147,28 @@ def test_a_league_with_nothing_left_is_skipped_among_several(forecast, league, d
 
 
 def test_intervals_for_final_points_cover_in_a_generated_league(tmp_path):
-    generate_league(seasons=9, clubs=14).to_csv(tmp_path / "matches.csv", index=False)
-    tables = run(
-        "coverage", matches=tmp_path / "matches.csv", out=tmp_path / "out", set={"workers": 1}
-    ).tables
+    settings = {"workers": 1, "stages": ["matches", "features", "split", "coverage"]}
+    matches = generate_league(seasons=9, clubs=14)
+    tables = run("coverage", matches=matches, out=tmp_path, set=settings).tables
     overall = tables["coverage"].iloc[0]
     assert overall["club_seasons"] == 6 * 14 * 4
     assert overall[["inside_50%", "inside_80%", "inside_90%"]].tolist() == pytest.approx(
         [0.5, 0.8, 0.9], abs=0.1
     )
+    title = tables["past_seasons"].query("played == '50%'")
+    scores = tables["zone_scores"].set_index(["zone", "season_played"]).loc["title", "50%"]
+    assert scores["brier"] == pytest.approx(brier_score_loss(title["is_title"], title["p_title"]))
+    assert scores["brier_of_even_chances"] == pytest.approx(13 / 14**2)
+
+
+def test_coverage_scores_the_odds_that_a_run_gave_on_that_morning(forecast, league, tmp_path):
+    stages = ["matches", "features", "split", "stack", "coverage"]
+    settings = {"workers": 1, "split.test": "2018/19", "stages": stages}
+    past = run("coverage", matches=league, out=tmp_path / "past", set=settings).tables
+    halfway = past["past_seasons"].query("played == '50%'").set_index("team")
+    then = forecast(league, league["date"][405], **{"season.simulations": 4000})["season"]
+    for zone in ("p_title", "p_relegation"):
+        np.testing.assert_allclose(halfway.loc[then["team"], zone], then[zone], atol=0.002)
 
 
 def test_predict_says_which_data_it_used_and_suggests_a_club(command):
@@ -190,3 +204,18 @@ def test_predict_refuses_a_study_and_a_runs_folder(command, forecast, league, da
         status, _, error = command("predict", "Arsenal", "Chelsea", *options)
         assert (status, expected in error) == (2, True)
     assert (tmp_path / "out" / "forecast.csv").read_bytes() == before
+
+
+def test_a_cup_follows_its_results_and_learns_from_the_league(forecast, league):
+    teams = sorted({*league["home_team"][-20:]})[:4]
+    first_tie = extra_match(league, teams[0], teams[3], home_goals=0, away_goals=1)
+    first_tie.loc[450, "league"] = "Village Cup"
+    stages = {"semi_finals": {"teams": teams, "draw": True}, "final": {"neutral": True}}
+    settings = {
+        "season.competition": "village cup",
+        "competitions": {"Village Cup": {"stages": stages}},
+    }
+    tables = forecast(first_tie, league="all", **settings)
+    reaches = tables["tournament"].set_index("team")["p_final"][teams]
+    assert reaches.iloc[[0, 3]].tolist() == [0, 1]
+    assert reaches.sum() == pytest.approx(2)

@@ -21,6 +21,7 @@ def shrunken(name):
     """Overrides that keep a config's models and searches, on fewer values and our seasons."""
     config = load_config(name).config
     settings = {"workers": 1, "seeds": 1, "information": "odds", "matches.seasons": None}
+    settings |= {"league": "E0", "season.name": None}
     if config.split.refit == "never":
         settings["split"] = SMALL["split"]
     for group in ("base_learners", "meta_candidates"):
