@@ -15,6 +15,7 @@ PARTS = (
     "competitions",
     "paper",
     "forecasting",
+    "team_news",
     "reading",
     "goal_models",
     "studies",

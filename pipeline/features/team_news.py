@@ -20,6 +20,8 @@ NEWS_COLUMNS = list(NEWS_SCALES)
 _LATE_POWER = 8
 """Near a season's end, a weak line-up also shows that the club has nothing left to play for."""
 _EARLY_FADING = 0.8
+_LEAST_SHARE = 0.1
+"""A player with less of the recent minutes has been away so long that it is no longer news."""
 _REGULAR = 0.5
 """A player counts as left out of an announced line-up if he was this likely to be in it."""
 
@@ -88,7 +90,8 @@ class FixtureNews:
         """
         squads = self.squads(positions).reset_index(drop=True)
         squads["start_chance"] = expected_starts(squads, np.ones(len(squads)))
-        is_doubtful = squads["availability"] < 1
+        is_missed = (squads["share"] >= _LEAST_SHARE) | squads["is_typed"]
+        is_doubtful = is_missed & (squads["availability"] < 1)
         is_left_out = (squads["started"] == 0) & (squads["start_chance"] >= _REGULAR)
         absent = squads[is_left_out.where(squads["is_announced"], is_doubtful)]
         # One copy of the fixture's two squads for each absent player.

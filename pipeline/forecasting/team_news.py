@@ -53,7 +53,9 @@ def _no_news(news: PlayerNews, day: pd.Timestamp) -> str:
     earlier = news.data.news_days[news.data.news_days <= day]
     if earlier.empty:
         return "No team news for this fixture."
-    return f"No team news for this fixture: the latest is of {_dated(earlier[-1], day)}."
+    return (
+        f"No team news for this fixture. The latest on any club is of {_dated(earlier[-1], day)}."
+    )
 
 
 def _source(news: PlayerNews, squads: pd.DataFrame, day: pd.Timestamp) -> str:
@@ -64,7 +66,7 @@ def _source(news: PlayerNews, squads: pd.DataFrame, day: pd.Timestamp) -> str:
     if squads["updated"].notna().any():
         parts.append(f"player news of {_dated(squads['updated'].min(), day)}")
     elif squads["is_early"].any():
-        parts.append(f"player news for {day:%Y-%m-%d}, the day of the match")
+        parts.append(f"player news for {_dated(day, day)}")
     if squads["is_typed"].any():
         parts.append("typed absences")
     if not squads["is_early"].any() and len(announced) < 2:
@@ -77,7 +79,7 @@ def _source(news: PlayerNews, squads: pd.DataFrame, day: pd.Timestamp) -> str:
 def _dated(then: pd.Timestamp, day: pd.Timestamp) -> str:
     days = (day - then).days
     age = f"{days:,} day{'s' * (days > 1)} before the match" if days else "the day of the match"
-    return f"{then:%Y-%m-%d}, {age}"
+    return f"{then:%Y-%m-%d} ({age})"
 
 
 def _effect(fixture: pd.Series, change: float) -> str:

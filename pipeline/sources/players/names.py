@@ -18,6 +18,7 @@ from pitchcast.pipeline.sources.players.schema import (
     players_table,
 )
 
+_YEAR = pd.Timedelta(days=365)
 # Letters whose marks are not accents to Unicode.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "æ": "ae"})
 
@@ -98,20 +99,22 @@ def current_squads(players: pd.DataFrame) -> pd.DataFrame:
 def absent_rows(
     absences: Sequence[Absence], players: pd.DataFrame, matches: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row of the players table for each fixture in `matches` that one of `absences` covers."""
-    fixtures = matches[~is_played(matches)].melt(
-        "date", ["home_team", "away_team"], value_name="team"
-    )
-    if not absences or fixtures.empty:
+    """A row of the players table for each fixture in `matches` that one of `absences` covers.
+
+    Names are looked for among the clubs that have a match or fixture in the last year of `matches`.
+    """
+    if not absences:
         return players_table(pd.DataFrame())
-    squads = current_squads(players)
-    squads = squads[squads["team"].isin(fixtures["team"])]
-    clubs = fixtures["team"].unique()
+    sides = matches.assign(is_played=is_played(matches)).melt(
+        ["date", "is_played"], ["home_team", "away_team"], value_name="team"
+    )
+    clubs = sides.loc[sides["date"] > sides["date"].max() - _YEAR, "team"].unique()
+    squads, fixtures = current_squads(players), sides[~sides["is_played"]]
     rows = []
     for absence in absences:
-        where = absence.team or (" or ".join(clubs) if len(clubs) == 2 else "a club with a fixture")
-        known = squads[squads["team"] == absence.team] if absence.team else squads
-        player = find_player(absence.name, known, where)
+        own = [absence.team] if absence.team else list(clubs)
+        where = " or ".join(own) if len(own) <= 2 else "any club"
+        player = find_player(absence.name, squads[squads["team"].isin(own)], where)
         dates = fixtures.loc[fixtures["team"] == player["team"], "date"]
         last = pd.Timestamp(absence.until) if absence.until else dates.min()
         rows += [(day, player["team"], player["player"]) for day in dates[dates <= last]]

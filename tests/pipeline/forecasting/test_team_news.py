@@ -66,7 +66,7 @@ def test_run_predict_and_the_backtest_agree(folder, command, level):
 
 def test_tomorrows_rows_are_hidden_and_the_forecast_says_that_it_has_no_news(folder):
     blind, plain = forecast(folder, EVE), forecast(folder, EVE, team_news="none")
-    assert blind["team_news"].startswith("No team news for this fixture: the latest is of 2025-")
+    assert blind["team_news"].startswith("No team news for this fixture. The latest on any club")
     assert "team_news" not in plain
     assert blind["p_home"] == pytest.approx(plain["p_home"], abs=0.01)
 

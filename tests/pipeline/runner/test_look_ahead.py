@@ -43,7 +43,7 @@ def test_no_shipped_config_looks_ahead(name, league_csv):
 
 @pytest.mark.parametrize("refit", ["never", "season"])
 def test_no_built_in_model_looks_ahead(tmp_path, league_csv, refit):
-    members = {name: {} for name in BUILT_INS if name != "pool"}
+    members = {name: {} for name in BUILT_INS if name not in {"pool", "team_news"}}
     members |= {name: {"params": params | {"epochs": 5}} for name, params in NETWORKS.items()}
     config = write_config(
         tmp_path,

@@ -135,6 +135,7 @@ def test_typed_absences_are_found_by_part_of_a_name():
     assert len(rows("Fa Pinøa", until=DAYS[7].date())) == 2
     with pytest.raises(InputError, match=r"Did you mean Fa Pinøa \(E0 Club"):
         rows("Fa Pinnoa")
+    assert absent_rows([Absence(name="pinoa")], players, MATCHES).empty
     with pytest.raises(InputError, match=r"could be .* or .*Give more"):
         rows("Ab")
 
