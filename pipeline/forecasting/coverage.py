@@ -21,50 +21,57 @@ SHARES_PLAYED = (0, 0.25, 0.5, 0.75)
 _BINS = [0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1]
 
 
-def replay_season(
+def replay_seasons(
     hindcaster: Hindcaster,
-    season: pd.DataFrame,
+    seasons: Sequence[pd.DataFrame],
     shares: Sequence[float] = SHARES_PLAYED,
     simulations: int = 4000,
 ) -> pd.DataFrame:
-    """Forecast a finished `season` from the mornings by which `shares` of it had been played.
+    """Forecast a competition's finished `seasons` from the mornings when `shares` had been played.
 
-    The result has a row for each team and share, and none if the season was cut short or its
-    format is unknown. Its columns are:
+    The result has a row for each season, share and team. A season that was cut short, or whose
+    format is unknown, has none. The columns are:
 
     - `season`, `played`, `team`, and `is_newcomer` for a team that was not there the season before;
     - for a table, the `error` of expected points, and whether each interval of `LEVELS` held;
     - for each zone and round that the matches decide, columns such as `p_title` and `is_title`.
     """
-    config = hindcaster.config
-    days = {season["date"].iloc[int(share * len(season))]: share for share in reversed(shares)}
-    latest = hindcaster.schedule(season, max(days))
-    if not latest or not (layout := latest.layout):
-        return pd.DataFrame()
-    rules = rules_of(latest.league, latest.label, date.max, config.competitions)
-    suppositions = Suppositions(layout.teams, latest.label, config.matches.aliases)
+    mornings = {}
+    for season in seasons:
+        days = {season["date"].iloc[int(share * len(season))]: share for share in reversed(shares)}
+        if ending := _real_ending(hindcaster, season, max(days)):
+            mornings |= {day: (season, share, ending) for day, share in days.items()}
+    replays = []
+    asked = [(day, season) for day, (season, _, _) in mornings.items()]
+    for day, schedule, forecast in hindcaster.through(asked, simulations):
+        season, share, ending = mornings[day]
+        replays.append(_scored(forecast, schedule, season, ending).assign(played=f"{share:.0%}"))
+    return pd.concat(replays, ignore_index=True) if replays else pd.DataFrame()
+
+
+def _real_ending(
+    hindcaster: Hindcaster, season: pd.DataFrame, day: pd.Timestamp
+) -> Progress | None:
+    """The whole `season` with all its deductions, unless a table was left unfinished."""
+    config, schedule = hindcaster.config, hindcaster.schedule(season, day)
+    if not schedule or not (layout := schedule.layout):
+        return None
+    rules = rules_of(schedule.league, schedule.label, date.max, config.competitions)
+    suppositions = Suppositions(layout.teams, schedule.label, config.matches.aliases)
     ending = _ending(layout, season, suppositions.deductions(rules, SeasonSettings()))
-    if any(pairing.stage not in ending.rounds for pairing in ending.missing):
-        return pd.DataFrame()
-    replays = [
-        _scored(forecast, schedule, ending, _ending(layout, season, schedule.deductions)).assign(
-            played=f"{days[day]:.0%}"
-        )
-        for day, schedule, forecast in hindcaster.through(season, days, simulations)
-    ]
-    return pd.concat(replays, ignore_index=True)
+    return None if any(each.stage not in ending.rounds for each in ending.missing) else ending
 
 
 def _scored(
-    forecast: SeasonForecast, schedule: Schedule, ending: Progress, as_foreseen: Progress
+    forecast: SeasonForecast, schedule: Schedule, season: pd.DataFrame, ending: Progress
 ) -> pd.DataFrame:
-    """`as_foreseen` lacks the deductions that were still to come, which no forecast could know."""
     own = schedule.matches[schedule.matches["league"] == schedule.league]
     previous = own.loc[own["season"] < schedule.label, "season"].max()
     teams = pd.DataFrame({"season": schedule.label, "team": forecast.odds.clubs})
     teams["is_newcomer"] = ~teams["team"].isin(own.loc[own["season"] == previous, "home_team"])
-    if forecast.table is not None:
-        final = as_foreseen.places.points[:, 0]
+    if forecast.table is not None and schedule.layout:
+        # Deductions that were still to come are no error of the forecast.
+        final = _ending(schedule.layout, season, schedule.deductions).places.points[:, 0]
         teams["error"] = forecast.odds.expected_points - final
         for column, level in LEVELS.items():
             low, high = forecast.odds.points_interval(level).T
@@ -81,7 +88,7 @@ def _ending(layout: Layout, season: pd.DataFrame, deductions: pd.DataFrame) -> P
 
 
 def coverage_table(teams: pd.DataFrame) -> pd.DataFrame:
-    """The share of `replay_season`'s rows inside each interval, overall and by starting point."""
+    """How often each interval of `replay_seasons` held, overall and by starting point."""
     teams = teams.dropna(subset="error")
     return pd.DataFrame(
         {"season_played": label, "club_seasons": len(part)}
@@ -92,7 +99,7 @@ def coverage_table(teams: pd.DataFrame) -> pd.DataFrame:
 
 
 def zone_forecasts(teams: pd.DataFrame) -> pd.DataFrame:
-    """From `replay_season`, a row for each team and `zone`: its `chance`, and if it `happened`.
+    """From `replay_seasons`, a row for each team and `zone`: its `chance`, and if it `happened`.
 
     `even` is the chance that gives every team of the season the same.
     """

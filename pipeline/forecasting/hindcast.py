@@ -53,14 +53,15 @@ class Hindcaster:
         return schedule if schedule.layout else None
 
     def through(
-        self, season: pd.DataFrame, days: Iterable[pd.Timestamp], simulations: int
+        self, mornings: Iterable[tuple[pd.Timestamp, pd.DataFrame]], simulations: int
     ) -> Iterator[tuple[pd.Timestamp, Schedule, SeasonForecast]]:
-        """The odds on each of `days` that has a schedule, in order of date.
+        """The odds on each of `mornings` that has a schedule: a day, and a season's rows.
 
-        The models are fitted once and then updated, so further days cost little.
+        They come in order of date. The models are fitted once and then updated, so further days
+        cost little.
         """
         strengths, stack, fitted_until = clone(self.model), None, None
-        for day in sorted(set(days)):
+        for day, season in sorted(mornings, key=lambda morning: morning[0]):
             if not (schedule := self.schedule(season, day)):
                 continue
             earlier = self.history[self.history["date"] < day]
@@ -83,7 +84,7 @@ class Hindcaster:
 
     def opening(self, season: pd.DataFrame, simulations: int) -> SeasonForecast | None:
         """The odds on the morning of a `season`'s first match."""
-        found = self.through(season, [season["date"].min()], simulations)
+        found = self.through([(season["date"].min(), season)], simulations)
         return next((forecast for _, _, forecast in found), None)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.backtest import Backtest
-from pitchcast.pipeline.forecasting.coverage import replay_season
+from pitchcast.pipeline.forecasting.coverage import replay_seasons
 from pitchcast.pipeline.forecasting.hindcast import Hindcaster
 from pitchcast.pipeline.matches.schema import is_played
 from pitchcast.pipeline.report.coverage import describe_coverage
@@ -32,10 +32,10 @@ def check_coverage(
     seasons = [own[own["season"] == name] for name in split.seasons("test")]
     ensemble = stack.stack if stack else None
     hindcaster = Hindcaster(strength_model(run), features.history, run.config, ensemble)
-    jobs = [partial(replay_season, hindcaster, each) for each in seasons if is_played(each).all()]
-    replays = run.workers.map(jobs, "Past seasons")
-    if all(replay.empty for replay in replays):
+    finished = [season for season in seasons if is_played(season).all()]
+    (teams,) = run.workers.map([partial(replay_seasons, hindcaster, finished)], "Past seasons")
+    if teams.empty:
         raise SettingError(
             "split.test", "it holds no finished season of a known format. Choose other seasons."
         )
-    return pd.concat(replays, ignore_index=True)
+    return teams

@@ -7,15 +7,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from pitchcast.models.competition import TieBreak
 from pitchcast.pipeline.config.base import SeasonSpan
 from pitchcast.pipeline.config.competitions import CompetitionRules, Deduction, StageRules
-from pitchcast.pipeline.config.documents import parse_yaml
 from pitchcast.pipeline.config.forecasting import SeasonSettings
 from pitchcast.pipeline.matches.clubs import name_key
 from pitchcast.pipeline.matches.leagues import UNNAMED, describe, league_code
 
 FOLDER = Path(__file__).parent
+# Every forecast reads these files, and the compiled loader is ten times as fast.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,6 @@ def shipped_entries() -> dict[str, list[dict[str, Any]]]:
     """The shipped files' entries, unchecked, by competition."""
     entries: dict[str, list[dict[str, Any]]] = {}
     for path in sorted(FOLDER.glob("*.yaml")):
-        for name, editions in parse_yaml(path.read_bytes(), path.name).items():
+        for name, editions in yaml.load(path.read_bytes(), _LOADER).items():
             entries.setdefault(_identity(name), []).extend(editions)
     return entries
