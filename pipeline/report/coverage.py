@@ -1,7 +1,6 @@
 """The report on how past seasons' odds held up."""
 
-from dataclasses import replace
-
+import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.evaluation.intervals import Estimate
@@ -44,7 +43,8 @@ def describe_coverage(info: RunInfo, teams: pd.DataFrame) -> Content:
         tables.insert(0, intervals)
         # A season's clubs and starting points move together, so the season is the unit.
         held = Estimate.of(teams["inside_90%"].astype(float).groupby(teams["season"]).mean())
-        held = replace(held, low=max(held.low, 0), high=min(held.high, 1))
-        headline = f"In the average season, the 90% intervals held in {held.text('.1%')} of cases."
+        headline = f"In the average season, the 90% intervals held in {held.mean:.1%} of cases"
+        low, high = np.clip([held.low, held.high], 0, 1)
+        headline += f" (95% interval {low:.1%} to {high:.1%})." if low >= 0 else "."
     section = Section("Coverage of season odds", tables, order=10, headline=headline)
     return Content([section], exports={"past_seasons": teams})
