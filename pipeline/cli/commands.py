@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pitchcast.pipeline.cli.terminal import say, say_json, show, show_table
+from pitchcast.pipeline.cli.terminal import say, say_json, show
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")
@@ -115,18 +115,19 @@ def audit(
     date: Annotated[
         str | None,
         typer.Option(
-            "--date", metavar="DATE", help="Where the future starts; by default mid-test."
+            "--date", metavar="DATE", help="Where the future starts; by default, three days."
         ),
     ] = None,
     offline: Offline = False,
 ) -> None:
-    """Alter the future, and name whatever sees it. Exits with 1 if anything does."""
+    """Change or remove the future, and name whatever sees it. Exits with 1 if anything does."""
+    from pitchcast.pipeline.report.audit import describe_audit
     from pitchcast.pipeline.runner.audit import audit_config
 
     finding = audit_config(
         config, matches=matches or (), overrides=overrides or (), day=date, offline=offline
     )
-    show_table(finding.table)
-    say(f"\n{finding.verdict}")
+    for item in describe_audit(finding.checks, finding.leaks):
+        show(item)
     if finding.leaks:
         raise typer.Exit(1)

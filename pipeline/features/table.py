@@ -67,10 +67,17 @@ def with_mirror_images(fixtures: pd.DataFrame) -> pd.DataFrame:
     neutral = fixtures[NEUTRAL].to_numpy(bool)
     if not neutral.any():
         return fixtures.reset_index(drop=True)
+    swapped = fixtures[neutral].rename(columns=opposite_columns(fixtures.columns))
+    return pd.concat([fixtures, swapped], ignore_index=True)
+
+
+def opposite_columns(columns: pd.Index) -> dict[str, str]:
+    """For each column about one side, such as `home_team` or `odds_away`, the other side's."""
     other = dict(zip(SIDES, SIDES[::-1], strict=True))
-    swapped = {name: "_".join(other.get(w, w) for w in name.split("_")) for name in fixtures}
-    pairs = {name: twin for name, twin in swapped.items() if twin in fixtures}
-    return pd.concat([fixtures, fixtures[neutral].rename(columns=pairs)], ignore_index=True)
+    swapped = {
+        name: "_".join(other.get(word, word) for word in name.split("_")) for name in columns
+    }
+    return {name: twin for name, twin in swapped.items() if twin in columns and twin != name}
 
 
 def feature_table(

@@ -11,8 +11,8 @@ from pitchcast.models.calibration import Calibrated
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import Stack
+from pitchcast.pipeline.evaluation.look_ahead import altered_from
 from pitchcast.pipeline.matches.hindsight import as_fixtures
-from pitchcast.pipeline.runner.audit import altered_from
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from pitchcast.pipeline.stacking.estimators import make_estimator
 

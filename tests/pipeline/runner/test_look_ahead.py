@@ -8,7 +8,8 @@ from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import run
 from pitchcast.pipeline.config.layers import shipped_configs
 from pitchcast.pipeline.config.loading import load_config
-from pitchcast.pipeline.runner.audit import altered_from, audit_config
+from pitchcast.pipeline.evaluation.look_ahead import altered_from
+from pitchcast.pipeline.runner.audit import audit_config
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from support import users_models
 from support.runs import SMALL, write_config
@@ -37,7 +38,7 @@ def shrunken(name):
 def test_no_shipped_config_looks_ahead(name, league_csv):
     audit = audit_config(name, matches=league_csv, overrides=shrunken(name))
     assert audit.leaks == []
-    checked = audit.table.frame.set_index("name")["checked"]
+    checked = audit.checks.groupby("name")["checked"].max()
     assert checked["ensemble"] > 40
 
 
@@ -54,7 +55,7 @@ def test_no_built_in_model_looks_ahead(tmp_path, league_csv, refit):
     )
     audit = audit_config(config, matches=league_csv)
     assert audit.leaks == []
-    assert set(members) <= set(audit.table.frame["name"])
+    assert set(members) <= set(audit.checks["name"])
 
 
 def test_the_audit_alters_all_that_it_should_and_nothing_else(league):
@@ -73,7 +74,7 @@ def test_the_audit_catches_a_planted_leak(command, tmp_path, league_csv):
     config = write_config(tmp_path, base_learners=members)
     status, output, _ = command("audit", config, "--matches", league_csv)
     assert status == 1
-    assert "when only the future changed: Peeks, ensemble." in output
+    assert "depend on the future: Peeks, ensemble." in output
     assert (
         command("audit", config, "--matches", league_csv, "--set", "base_learners.Peeks=null")[0]
         == 0
