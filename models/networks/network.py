@@ -45,6 +45,9 @@ class Network(ClassifierMixin, BaseEstimator):
     patience: int = 30
     """Early stopping gives up after this many epochs without a better validation loss."""
 
+    rounds_up_rows: bool = False
+    """Pad the training rows to a power of two, so that sets of many sizes share one compilation."""
+
     _has_offset = False
     _compiled: "Program | None" = None
 
@@ -177,7 +180,12 @@ class Network(ClassifierMixin, BaseEstimator):
         rows = len(examples.inputs)
         orders = (self.row_order(epoch, rows) for epoch in range(self.epochs_done_, epochs))
         self.state_ = self._program().train(
-            self.state_, examples, orders, self.batch_size, self.learning_rate
+            self.state_,
+            examples,
+            orders,
+            self.batch_size,
+            self.learning_rate,
+            padded=self.rounds_up_rows,
         )
         self.epochs_done_ = max(epochs, self.epochs_done_)
 

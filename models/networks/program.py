@@ -18,6 +18,7 @@ from pitchcast.models.networks.examples import Examples
 _EPOCHS_PER_CALL = 10
 _PREDICTION_ROWS = 384
 _PROGRAMS_KEPT = 64
+_FEWEST_PADDED = 1024
 # Keras' defaults for Adam.
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 
@@ -68,16 +69,26 @@ class Program:
         orders: Iterable[np.ndarray],
         batch_size: int | None,
         learning_rate: float,
+        *,
+        padded: bool = False,
     ) -> State:
-        """One epoch for each order of the rows."""
-        places, shares = _batch_layout(len(examples.inputs), batch_size, self._rows_at_once)
-        rate = np.asarray(learning_rate, "float32")
+        """One epoch for each order of the rows. If `padded`, the arrays have round sizes."""
+        count = len(examples.inputs)
+        room = max(_FEWEST_PADDED, 1 << (count - 1).bit_length()) if padded else count
+        places, shares = _batch_layout(count, room, batch_size, self._rows_at_once)
+        if room > count:
+            examples = Examples._make(
+                None if each is None else np.resize(each, (room, *each.shape[1:]))
+                for each in examples
+            )
+        batches = math.ceil(count / (batch_size or count))
+        sizes = np.asarray(batches, "int32"), np.asarray(learning_rate, "float32")
         remaining = iter(orders)
         while epochs := list(itertools.islice(remaining, _EPOCHS_PER_CALL)):
             rows = np.zeros((_EPOCHS_PER_CALL, *places.shape), "int32")
             rows[: len(epochs)] = np.stack(epochs)[:, places]
-            count = np.asarray(len(epochs) * len(places), "int32")
-            state = self._run_steps(state, examples, shares, np.concatenate(rows), count, rate)
+            steps = np.asarray(len(epochs) * batches, "int32")
+            state = self._run_steps(state, examples, shares, rows, steps, *sizes)
             state = tf.nest.map_structure(np.asarray, state)
         return state
 
@@ -106,13 +117,14 @@ class Program:
         shares: tf.Tensor,
         rows: tf.Tensor,
         count: tf.Tensor,
+        batches: tf.Tensor,
         rate: tf.Tensor,
     ) -> State:
-        batches, parts, _ = shares.shape
+        parts = shares.shape[1]
 
         def step(index: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
             def add_part(part: Any, total: tf.Tensor, others: list[tf.Tensor]) -> tuple:
-                chosen = rows[index, part]
+                chosen = rows[index // batches, index % batches, part]
                 batch = Examples._make(
                     None if each is None else tf.gather(each, chosen) for each in examples
                 )
@@ -172,16 +184,17 @@ def _cross_entropy(targets: tf.Tensor, outputs: tf.Tensor, priors: tf.Tensor | N
 
 
 def _batch_layout(
-    rows: int, batch_size: int | None, rows_at_once: int | None
+    rows: int, room: int, batch_size: int | None, rows_at_once: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Places in an epoch's order, as (batch, part, row), and each one's share of its batch's loss.
 
     XLA needs equal shapes, so a short batch is filled up with repeats that have no share.
+    The shapes are those of `room` rows, and any batch past the last is never used.
     """
-    size = min(batch_size or rows, rows)
+    size = min(batch_size or room, room)
     parts = math.ceil(size / (rows_at_once or size))
     slots = np.arange(parts * math.ceil(size / parts))
-    starts = np.arange(0, rows, size)[:, None]
+    starts = np.minimum(np.arange(0, room, size), rows - 1)[:, None]
     lengths = np.minimum(size, rows - starts)
     shape = (len(starts), parts, -1)
     shares = ((slots < lengths) / lengths).astype("float32")

@@ -103,8 +103,18 @@ def plain(value: Any, depth: int = 0) -> Any:
 def _forget_outdated(learner: dict, changes: Mapping, *, name: str) -> None:
     """Another model inherits no settings, and a setting that is now fixed is no longer searched."""
     if "model" in changes and changes["model"] != learner.get("model", name):
-        for part in ("params", "search", "in_turn", "trials", "early_stopping"):
+        for part in (
+            "params",
+            "search",
+            "in_turn",
+            "trials",
+            "early_stopping",
+            "sequence",
+            "target",
+        ):
             learner.pop(part, None)
+    if changes.get("inputs") == "labels":
+        learner.pop("start", None)  # Labels cannot be pooled.
     if isinstance(changes.get("params"), Mapping) and isinstance(learner.get("search"), dict):
         for setting in changes["params"]:
             learner["search"].pop(setting, None)

@@ -37,6 +37,8 @@ class EvaluateSettings(Settings):
     """Spans of the test seasons whose gap to the market is also given on its own."""
     contributions: bool = False
     """Fit the meta-learner again without each base learner, to see what that one adds."""
+    importance: bool = True
+    """Shuffle each feature and member on validation matches, to see what the models rely on."""
     betting_edge: Annotated[float, Field(ge=0)] = 0.05
     """The expected profit for each unit staked above which a bet is recorded."""
 

@@ -13,7 +13,7 @@ from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.matches.hindsight import information_reached
 from pitchcast.pipeline.matches.schema import KEYS
-from pitchcast.pipeline.stacking.fitting import fit_and_predict
+from pitchcast.pipeline.stacking.fitting import Fit, fit_and_predict
 from pitchcast.pipeline.stacking.members import Blueprint
 from pitchcast.pipeline.stacking.meta import Ensemble, MetaSamples, fit_ensembles
 from pitchcast.pipeline.stacking.predictions import Merged, Predictions, tabulate
@@ -41,6 +41,8 @@ class Backtest:
     metas: MetaComparison
     merged: Merged
     """The first seed's members' predictions for the split's rows."""
+    validation_fits: Mapping[str, Fit]
+    """The first seed's classifiers, as they were trained for the last validation season."""
     ensemble: Ensemble
     """The first seed's."""
     predictions: pd.DataFrame
@@ -112,6 +114,7 @@ def backtest(
         learners,
         metas,
         merged[first],
+        {name: fit for name in learners if (fit := walked[name, first].validation_fit)},
         ensemble,
         _long(split, predictions),
         _long(split, ablations),

@@ -11,6 +11,7 @@ from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import OUTCOMES, PROBABILITIES
 from pitchcast.models.scores import ranked_probability_score
 from pitchcast.pipeline.evaluation.backtest import Backtest
+from pitchcast.pipeline.evaluation.importance import Importance
 from pitchcast.pipeline.evaluation.intervals import Estimate
 from pitchcast.pipeline.evaluation.scoreboard import Scoreboard
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, ODDS
@@ -25,6 +26,7 @@ class Evaluation:
     contributions: dict[str, Estimate]
     """For each member, how much the ensemble's RPS rises without it."""
     bets: pd.DataFrame
+    importance: Importance | None
 
     @classmethod
     def of(
@@ -36,6 +38,7 @@ class Evaluation:
         *,
         random: frozenset[str],
         betting_edge: float,
+        importance: Importance | None,
     ) -> Self:
         predictions = pd.concat([backtest.predictions, *yardsticks])
         closing = implied_probabilities(
@@ -48,7 +51,7 @@ class Evaluation:
         )
         board = Scoreboard.of(scored, random)
         bets = flat_stake_bets(board.forecasts_of("ensemble"), matches, betting_edge)
-        return cls(predictions, board, _contributions(backtest, random), bets)
+        return cls(predictions, board, _contributions(backtest, random), bets, importance)
 
 
 def _contributions(backtest: Backtest, random: frozenset[str]) -> dict[str, Estimate]:

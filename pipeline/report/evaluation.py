@@ -5,6 +5,7 @@ from pitchcast.pipeline.evaluation.evaluation import Evaluation
 from pitchcast.pipeline.report.comparisons import comparison_section, contribution_section
 from pitchcast.pipeline.report.content import Content, RunInfo
 from pitchcast.pipeline.report.diagnostics import diagnostics_section
+from pitchcast.pipeline.report.importance import explanation_section
 from pitchcast.pipeline.report.market import market_section
 from pitchcast.pipeline.report.paper import Paper
 from pitchcast.pipeline.report.scores import scores_section
@@ -21,6 +22,7 @@ def describe_evaluation(
         market_section(info, evaluation, stack.information_reached),
         comparison_section(info, board, members),
         diagnostics_section(info, board, members, paper),
+        explanation_section(evaluation.importance, stack.ensemble.weights, split),
     ]
     if evaluation.contributions:
         sections.append(contribution_section(evaluation.contributions))

@@ -79,7 +79,9 @@ def fit_ensembles(
         for fold in folds:
             for names in _member_sets(merged, fold, may_abstain):
                 is_kept = key in keep and fold is folds[-1]
-                job = partial(fit_and_predict, meta, samples.sample(names, fold), keep=is_kept)
+                job = partial(
+                    fit_and_predict, split.adapted(meta), samples.sample(names, fold), keep=is_kept
+                )
                 entries.append((key, names, fold, job))
     fits: dict[Key, list[tuple[Names, Fold, Fit]]] = {key: [] for key in tasks}
     done = run([job for *_, job in entries], "Ensemble")

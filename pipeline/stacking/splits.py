@@ -1,7 +1,8 @@
 """Which rows train which model: always earlier seasons before later ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Self
@@ -71,6 +72,10 @@ class Split:
     def settings(self) -> SplitSettings:
         return self.data.rules.folds
 
+    @property
+    def refits(self) -> bool:
+        return self.settings.refit == "season"
+
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The data's rows, with a `split` column."""
@@ -97,7 +102,7 @@ class Split:
 
     def member_folds(self) -> list[Fold]:
         """How classifiers come to forecast every predicted row."""
-        if self.settings.refit == "never":
+        if not self.refits:
             return [self.fold(self.among("train"), self.predicted, self.forecast_years[-1])]
         every = [year for years in self.years.values() for year in years]
         return [
@@ -111,7 +116,7 @@ class Split:
         groups = [[year] for year in self.forecast_years]
         return [
             self.fold(self.in_years(self.meta_years(years[0])), self.in_years(years), years[-1])
-            for years in ([self.years["test"]] if self.settings.refit == "never" else groups)
+            for years in (groups if self.refits else [self.years["test"]])
         ]
 
     def meta_years(self, year: int) -> list[int]:
@@ -131,6 +136,14 @@ class Split:
         days = self.data.matrix.days
         earlier = days < days[asked].min() if asked.any() else True
         return Fold(candidates & earlier & self.played, asked, year)
+
+    def adapted(self, member: Member) -> Member:
+        """A network that is refitted each season should not be compiled again for each."""
+        if not self.refits or member.can.role != "network":
+            return member
+        estimator = copy(member.estimator)
+        estimator.rounds_up_rows = True
+        return replace(member, estimator=estimator)
 
     def matrix_for(self, member: Member, *, without: Iterable[str] = ()) -> Matrix:
         """A classifier's own features, less the columns `without`."""

@@ -5,6 +5,7 @@ import pandas as pd
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.evaluation.backtest import Backtest, random_models
 from pitchcast.pipeline.evaluation.evaluation import Evaluation
+from pitchcast.pipeline.evaluation.importance import permutation_importance
 from pitchcast.pipeline.evaluation.yardsticks import yardstick_predictions
 from pitchcast.pipeline.forecasting.schedule import Schedule
 from pitchcast.pipeline.report.evaluation import describe_evaluation
@@ -29,4 +30,7 @@ def evaluate(
         split.rows["period"],
         random=random_models(split, stack, config.seed, run.workers),
         betting_edge=config.evaluate.betting_edge,
+        importance=permutation_importance(split, stack, config.seed, run.workers)
+        if config.evaluate.importance
+        else None,
     )

@@ -11,7 +11,7 @@ from pitchcast.models.scores import signed_score
 from pitchcast.pipeline.config.search import TuningSettings
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.execution.workers import Workers
-from pitchcast.pipeline.stacking.fitting import fit_and_predict
+from pitchcast.pipeline.stacking.fitting import Fit, fit_and_predict
 from pitchcast.pipeline.stacking.meta import MetaSamples
 from pitchcast.pipeline.stacking.predictions import Merged, Predictions
 from pitchcast.pipeline.stacking.samples import FEWEST_ROWS, Sample, Task
@@ -29,6 +29,8 @@ class MetaComparison:
     tuned: dict[str, Tuned]
     chosen: str
     predictions: dict[tuple[str, int], Predictions] = field(default_factory=dict)
+    fit: Fit | None = None
+    """The chosen one for the first seed, as it was trained for those predictions."""
 
 
 @dataclass(frozen=True)
@@ -139,12 +141,17 @@ def compare_meta_learners(
     }
     tuned = search(candidates, scorings, rules, seed, workers, "Tuning meta-learners")
     jobs = {
-        (name, seed): partial(fit_and_predict, each.learner.member(seed), sample(each.learner, own))
+        (name, seed): partial(
+            fit_and_predict,
+            split.adapted(each.learner.member(seed)),
+            sample(each.learner, own),
+            keep=seed == min(merged),
+        )
         for name, each in tuned.items()
         for seed, own in merged.items()
     }
-    fits = workers.map(list(jobs.values()), "Meta-learners")
-    found = {key: fit.predictions for key, fit in zip(jobs, fits, strict=True)}
+    fits = dict(zip(jobs, workers.map(list(jobs.values()), "Meta-learners"), strict=True))
+    found = {key: fit.predictions for key, fit in fits.items()}
 
     def total_score(name: str) -> float:
         own = (found[name, seed] for seed in merged)
@@ -152,4 +159,5 @@ def compare_meta_learners(
 
     rows = len(split.played)
     spread = {key: Predictions.gathered([(fold.asked, each)], rows) for key, each in found.items()}
-    return MetaComparison(tuned, lineup.meta or max(tuned, key=total_score), spread)
+    chosen = lineup.meta or max(tuned, key=total_score)
+    return MetaComparison(tuned, chosen, spread, fits[chosen, seed])

@@ -3,6 +3,8 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
+from pitchcast.models.correction import PoolCorrection
+from pitchcast.models.networks import MLP
 from pitchcast.models.pool import OpinionPool
 
 
@@ -61,3 +63,25 @@ def test_neither_an_unseen_outcome_nor_a_certain_member_rules_anything_out():
 def test_other_inputs_are_refused(columns, labels, message):
     with pytest.raises(ValueError, match=message):
         OpinionPool().fit(np.full((2, columns), 0.3), labels)
+
+
+def test_learning_towards_the_truth_needs_far_fewer_rows_than_learning_from_results():
+    first, second, guess, truth, labels = simulated(150)
+    members = np.hstack([first, second, guess])
+    errors = [
+        abs(OpinionPool(shrinkage=0).fit(members, y).weights_ - [0.5, 0.5, 0]).max()
+        for y in (truth, labels)
+    ]
+    assert errors[0] < errors[1] / 2
+
+
+def test_a_network_corrects_the_pool_only_where_it_can():
+    _, _, _, truth, labels = simulated(1500)
+    lopsided = truth * [1, 0.3, 1] / (truth @ [1, 0.3, 1])[:, None]
+    network = MLP(width1=4, width2=4, batch_size=None, epochs=60)
+    left_alone, mended = (PoolCorrection(network).fit(each, labels) for each in (truth, lopsided))
+    np.testing.assert_allclose(
+        left_alone.predict_proba(truth), left_alone.pool_.predict_proba(truth)
+    )
+    errors = [abs(each.predict_proba(lopsided) - truth).mean() for each in (mended, mended.pool_)]
+    assert errors[0] < errors[1] / 2

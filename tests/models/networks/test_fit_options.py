@@ -69,3 +69,14 @@ def test_early_stopping_keeps_the_best_epoch():
 def test_bad_arguments_are_named(change, message):
     with pytest.raises(ValueError, match=message):
         MLP(epochs=1).fit(**{"X": X, "y": Y} | change)
+
+
+@pytest.mark.parametrize("batch_size", [None, 64])
+def test_rounding_up_the_rows_changes_nothing(batch_size):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 3)), rng.integers(3, size=150)
+    exact, padded = (MLP(epochs=12, batch_size=batch_size) for _ in range(2))
+    padded.rounds_up_rows = True
+    np.testing.assert_allclose(
+        padded.fit(X, y).predict_proba(X), exact.fit(X, y).predict_proba(X), atol=1e-5
+    )
