@@ -272,6 +272,7 @@ class Stack(Forecaster):
         for member in state.blueprint.members.values():
             if member.can.role == "forecaster":
                 state.forecaster(member)
+        state.index_records()
         self._current_season()
 
     def _current_season(self) -> SeasonModels:

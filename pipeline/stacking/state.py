@@ -88,8 +88,7 @@ class StackState:
         self._forecasters: dict[tuple[str, str], Forecaster] = {}
         self._derived: dict[str, Any] = {}
 
-    @property
-    def records(self) -> ClubRecords:
+    def index_records(self) -> ClubRecords:
         if "records" not in self._derived:
             self._derived["records"] = ClubRecords(self.history, self.blueprint.rules.features)
         return self._derived["records"]
@@ -163,7 +162,7 @@ class StackState:
             name: custom_columns(name, each, self.history, asked)
             for name, each in rules.features.custom.items()
         }
-        return feature_table(rules.features, self.records, asked, ratings, custom)
+        return feature_table(rules.features, self.index_records(), asked, ratings, custom)
 
     def extend(self, history: pd.DataFrame) -> None:
         """Take a history that adds later days to the present one."""
