@@ -90,7 +90,7 @@ def assemble(
 
 def _without_future_scores(rows: pd.DataFrame, today: date, findings: Findings) -> pd.DataFrame:
     # It is already tomorrow in the east.
-    later = rows["date"].to_numpy() > np.datetime64(today) + 1
+    later = rows["date"].to_numpy() > np.datetime64(today) + np.timedelta64(1, "D")
     early = later & schema.is_played(rows).to_numpy()
     if not early.any():
         return rows

@@ -1,6 +1,5 @@
 """Fits one model on one task, and checks its predictions. These are the jobs that workers run."""
 
-import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,7 +7,6 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 
@@ -18,6 +16,7 @@ from pitchcast.models.early_stopping import asks_to_stop_early, stopping_early
 from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.models.paired.walking import UnknownClubWarning
 from pitchcast.models.threads import one_thread
+from pitchcast.pipeline.execution import pickling
 from pitchcast.pipeline.execution.device import on_device
 from pitchcast.pipeline.stacking.members import Member
 from pitchcast.pipeline.stacking.predictions import Predictions
@@ -75,7 +74,7 @@ class Fit:
     """The `FittedClassifier`. As bytes, so that reading a result imports none of its libraries."""
 
     def classifier(self, member: Member) -> FittedClassifier:
-        return replace(pickle.loads(self.pickled or b""), member=member)
+        return replace(pickling.loads(self.pickled or b""), member=member)
 
 
 def fit_and_predict(member: Member, task: Task, *, keep: bool = False) -> Fit:
@@ -91,7 +90,7 @@ def fit_and_predict(member: Member, task: Task, *, keep: bool = False) -> Fit:
         if len(task.asked_rows):
             predictions = fitted.predict(task.matrix, task.asked_rows)
         weights = fitted.estimator.weights_ if member.can.pools_probabilities else None
-        return Fit(predictions, device, weights, cloudpickle.dumps(fitted) if keep else None)
+        return Fit(predictions, device, weights, pickling.dumps(fitted) if keep else None)
 
 
 def fit_classifier(member: Member, sample: Sample, *, calibrate: bool = True) -> FittedClassifier:

@@ -15,12 +15,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.execution import pickling
 from pitchcast.pipeline.execution.storage import write_whole
 from pitchcast.pipeline.execution.user_code import load_object, origin_of
 from pitchcast.pipeline.stacking import format1
@@ -95,7 +95,7 @@ def _encoded(value: Any) -> Any:
     if hasattr(value, "get_params") and origin and ".py:" not in origin:
         return {"$": "estimator", "class": origin, "params": _encoded(_settings_of(value))}
     try:
-        pickled = base64.b64encode(cloudpickle.dumps(value)).decode()
+        pickled = base64.b64encode(pickling.dumps(value)).decode()
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"The stack cannot be saved, because of {value!r}: {error}.") from error
     # Pickled code is tied to a version of Python, so its file is named to fall back on.
@@ -138,7 +138,7 @@ class _Decoder:
                 return self._estimator(value["class"], self.decoded(value["params"]))
         _check_allowed(self._path, "a model or function of your own", self._allow_code)
         try:
-            return pickle.loads(base64.b64decode(value["base64"]))
+            return pickling.loads(base64.b64decode(value["base64"]))
         except Exception:
             if not value["origin"]:
                 raise

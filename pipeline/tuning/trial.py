@@ -1,16 +1,15 @@
 """Scoring one candidate on validation rows. These are the jobs of a search."""
 
-import pickle
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from pitchcast.models.outcomes import likeliest
 from pitchcast.models.scores import signed_score
+from pitchcast.pipeline.execution import pickling
 from pitchcast.pipeline.stacking.fitting import fit_and_predict, fit_classifier, home_first, running
 from pitchcast.pipeline.stacking.members import Member
 from pitchcast.pipeline.stacking.samples import Sample, Task
@@ -81,7 +80,7 @@ def network_trial(
     with running(member):
         folds = [_arrays(member, sample) for sample in scoring.samples]
         fresh = (deepcopy(member.estimator) for _ in folds)
-        networks = pickle.loads(so_far.networks) if so_far.networks else list(fresh)
+        networks = pickling.loads(so_far.networks) if so_far.networks else list(fresh)
         for size in sizes[len(scores) :]:
             if len(scores) >= at_least and can_be_judged(sizes, losses):
                 break
@@ -95,7 +94,7 @@ def network_trial(
             picks_vary = np.ptp(likeliest(probabilities)) > 0
             losses.append(-scoring.score(probabilities, "log_loss") if picks_vary else np.nan)
         is_finished = len(scores) == len(sizes)
-        return Trial(scores, losses, None if is_finished else cloudpickle.dumps(networks))
+        return Trial(scores, losses, None if is_finished else pickling.dumps(networks))
 
 
 def can_be_judged(epochs: Sequence[int], losses: Sequence[float]) -> bool:

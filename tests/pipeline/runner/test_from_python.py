@@ -151,3 +151,20 @@ def test_importance_finds_the_feature_and_the_member_that_matter(league, tmp_pat
     assert importance["blind"].dropna().index.tolist() == ["form"]
     assert tables["member_importance"].set_index("member")["rise_in_rps"].idxmax() == "logistic"
     assert tables["member_weights"].loc[0, "logistic"] > 0.5
+
+
+def test_a_notebooks_class_goes_on_reading_its_globals(ran, league):
+    cell = (
+        "import numpy as np\n"
+        "class Fixed:\n"
+        "    def fit(self, X, y): pass\n"
+        "    def predict_proba(self, X): return np.tile(CHANCES, (len(X), 1))\n"
+    )
+    notebook = {"__name__": "__main__"}
+    exec(cell, notebook)
+    for chances in ([0.2, 0.3, 0.5], [0.5, 0.3, 0.2]):
+        notebook["CHANCES"] = chances
+        result = ran(base_learners={"mine": notebook["Fixed"]()})
+        found = result.stack.predict(league.tail(1)[["home_team", "away_team"]])
+        assert found["mine.p_home"].item() == chances[2]
+        assert set(of_model(result.tables["predictions"], "mine")["p_home"]) == {chances[2]}
