@@ -36,7 +36,7 @@ def replay_seasons(
     - for a table, the `error` of expected points, and whether each interval of `LEVELS` held;
     - for each zone and round that the matches decide, columns such as `p_title` and `is_title`.
     """
-    mornings = {}
+    mornings: dict[pd.Timestamp, tuple[pd.DataFrame, float, Progress]] = {}
     for season in seasons:
         days = {season["date"].iloc[int(share * len(season))]: share for share in reversed(shares)}
         if ending := _real_ending(hindcaster, season, max(days)):

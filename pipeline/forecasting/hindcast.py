@@ -39,7 +39,12 @@ class Hindcaster:
         The config's what-ifs and typed deductions are about today, so they are left out.
         """
         league, name = season[["league", "season"]].iloc[0]
-        settings = {"name": name, "competition": None, "deductions": {}, "what_if": []}
+        settings: dict[str, object] = {
+            "name": name,
+            "competition": None,
+            "deductions": {},
+            "what_if": [],
+        }
         config = self.config.model_copy(
             update={"season": self.config.season.model_copy(update=settings)}
         )
