@@ -54,10 +54,6 @@ def settle_format(
             raise UnknownFormatError(f"its matches show no round robin. {_SAY_THE_FORMAT}")
         stages = {"league": StageRules(meetings=meetings)}
         rules = replace(rules, stages=stages, unverified=rules.unverified | {"stages.league"})
-        if config.competitions and not rules.keys:
-            notes.append(
-                f"`competitions` names {', '.join(config.competitions)}, not {rules.name}."
-            )
     try:
         return rules, lay_out(rules, dict(zip(clubs, clubs, strict=True)))
     except SettingError as error:

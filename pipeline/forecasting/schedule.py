@@ -18,7 +18,12 @@ from pitchcast.pipeline.forecasting.suppositions import Suppositions
 from pitchcast.pipeline.matches.clubs import clubs_in, name_key
 from pitchcast.pipeline.matches.competitions.layout import Layout
 from pitchcast.pipeline.matches.competitions.progress import Pairing, Progress
-from pitchcast.pipeline.matches.competitions.rules import Rules, rules_of, with_settings
+from pitchcast.pipeline.matches.competitions.rules import (
+    Rules,
+    own_entries,
+    rules_of,
+    with_settings,
+)
 from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.leagues import CUPS, league_code
 from pitchcast.pipeline.matches.schema import GOALS, is_played
@@ -88,6 +93,14 @@ def running_season(
     first_day = max(pd.Timestamp(day) for day in (today, rules.starts, after_results) if day)
 
     notes: list[str] = []
+    if (
+        config.competitions
+        and len(config.leagues) == 1
+        and not own_entries(league, config.competitions)
+    ):
+        notes.append(
+            f"The config has rules for {', '.join(config.competitions)}, but not {league}."
+        )
     try:
         rules, layout = settle_format(rules, season, previous, known, config, notes)
         listed = season[season[["home_team", "away_team"]].isin(layout.teams).all(axis=1)]

@@ -8,6 +8,7 @@ import pandas as pd
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
 from pitchcast.pipeline.forecasting.schedule import Schedule
+from pitchcast.pipeline.report.cells import percent
 from pitchcast.pipeline.report.content import Content, Figure, RunInfo, Section, Table
 from pitchcast.pipeline.report.drawing import OUTCOME_COLOURS, new_figure
 
@@ -94,7 +95,7 @@ def _draw_chances(shown: pd.DataFrame) -> "Drawing":
     for outcome, colour in OUTCOME_COLOURS.items():
         chances = shown[f"p_{outcome}"].to_numpy()
         bars = plot.barh(rows, chances, left=left, color=colour, label=outcome, edgecolor="white")
-        labels = [f"{chance:.0%}" if chance > 0.05 else "" for chance in chances]
+        labels = [percent(chance, 0) if chance > 0.05 else "" for chance in chances]
         plot.bar_label(bars, labels, label_type="center", color="white", fontsize=9)
         left = left + chances
     plot.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xticks=[])

@@ -27,7 +27,7 @@ _WORDS = {
 
 def rules_table(schedule: Schedule) -> Table:
     frame = pd.DataFrame(_rows(schedule), columns=["part", "rule", "unverified"])
-    note = "Change any of them under `competitions` in the config."
+    note = "Change any of them with the competitions key of the config."
     if frame["unverified"].any():
         note = f"No source confirmed the rules that are marked unverified. {note}"
     return Table("rules", "The rules that were used", frame, note)
@@ -54,7 +54,7 @@ def _rows(schedule: Schedule) -> Iterator[tuple[str, str, str]]:
         doubts = {"date": "date unverified", "all": "unverified"}
         yield "Deduction", f"{team} {change}, {since}.", doubts.get(doubt, "")
     for note in rules.notes:
-        yield "Not simulated", note, ""
+        yield "Note", note, ""
 
 
 def _stage(stage: StageRules, rules: Rules) -> str:

@@ -31,7 +31,7 @@ def describe_season(info: RunInfo, forecast: SeasonForecast | None, schedule: Sc
     elif forecast.tournament is not None:
         items.append(_tournament_table(forecast, forecast.tournament, schedule))
     if forecast.table is not None:
-        draw = partial(_draw_places, forecast.table)
+        draw = partial(_draw_places, forecast.table, is_over=forecast.is_over)
         items.append(_season_table(forecast, forecast.table))
         items.append(Figure("positions", "The chance of each final place, %", draw))
     elif len(forecast.standings):
@@ -105,7 +105,7 @@ def _outcome_table(outcome: SeasonForecast, odds: Table) -> Table:
     return replace(odds, title="The odds on the opening day, and what happened", frame=frame)
 
 
-def _draw_places(table: pd.DataFrame) -> "Drawing":
+def _draw_places(table: pd.DataFrame, *, is_over: bool) -> "Drawing":
     chances = 100 * table.filter(like="position_").to_numpy()
     clubs = len(chances)
     figure = new_figure(9, min(1 + 0.3 * clubs, 14))
@@ -114,9 +114,8 @@ def _draw_places(table: pd.DataFrame) -> "Drawing":
     for (y, x), chance in np.ndenumerate(chances):
         if chance >= 0.5:
             colour = "white" if chance > 30 else "black"
-            label = plot.text(
-                x, y, f"{chance:.0f}", ha="center", va="center", fontsize=8, color=colour
-            )
+            text = f"{chance:.0f}" if chance < 99.5 or is_over else ">99"
+            label = plot.text(x, y, text, ha="center", va="center", fontsize=8, color=colour)
             label.set_in_layout(False)
     plot.set_yticks(range(clubs), table["team"])
     plot.set_xticks(range(clubs), [str(place + 1) for place in range(clubs)])

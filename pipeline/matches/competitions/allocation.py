@@ -1,5 +1,6 @@
 """Tables that say whom the best third-placed teams meet."""
 
+import csv
 from collections.abc import Sequence
 from itertools import combinations
 from math import comb
@@ -21,11 +22,13 @@ def read_allocation(
     """
     seats = [seat for seat, slot in enumerate(entrants) if slot.source == best.name]
     opponents = [entrants[seat ^ 1] for seat in sorted(seats, key=lambda seat: entrants[seat])]
-    columns = [f"{slot.place + 1}{slot.source}" for slot in opponents]
+    columns = [f"{slot.place + 1}{slot.source}".upper() for slot in opponents]
     try:
-        table = pd.read_csv(path if path.exists() else FOLDER / path.name, dtype=str)
-    except (OSError, ValueError):
-        raise ValueError(f"the allocation {path} is not a readable CSV file") from None
+        file = path if path.exists() else FOLDER / path.name
+        table = pd.read_csv(file, sep=None, engine="python", dtype=str, encoding="utf-8-sig")
+        table = table.rename(columns=lambda name: name.strip().upper())
+    except (OSError, ValueError, csv.Error):
+        raise ValueError(f"the allocation {path} is not a readable CSV file in UTF-8") from None
     if absent := [column for column in columns if column not in table]:
         raise ValueError(f"the allocation {path.name} has no column {absent[0]}. Add it")
     groups = [slot.source for slot in best.entrants]

@@ -72,19 +72,26 @@ def rules_of(
     own: Mapping[str, Sequence[CompetitionRules]] | None = None,
 ) -> Rules:
     """The rules of `season` as known on `today`: the shipped ones, then the config's `own`."""
-    wanted, own = _identity(competition), own or {}
-    entries = [("", entry) for entry in _shipped(wanted)]
-    for name, editions in own.items():
-        if _identity(name) == wanted or (competition == UNNAMED and len(own) == 1):
-            for number, entry in enumerate(editions):
-                place = f".{number}" if len(editions) > 1 else ""
-                entries.append((f"competitions.{name}{place}", entry))
+    entries = [("", entry) for entry in _shipped(_identity(competition))]
+    entries += own_entries(competition, own or {})
     rules = Rules(describe(competition).name)
     for key, entry in entries:
         is_for_season = not entry.seasons or season in SeasonSpan.parse(entry.seasons)
         if is_for_season and (entry.known_from or today) <= today:
             rules = rules.amended(entry, today, key)
     return rules
+
+
+def own_entries(
+    competition: str, own: Mapping[str, Sequence[CompetitionRules]]
+) -> list[tuple[str, CompetitionRules]]:
+    """A config's entries for a competition, each with its key."""
+    return [
+        (f"competitions.{name}{f'.{number}' * (len(editions) > 1)}", entry)
+        for name, editions in own.items()
+        if _identity(name) == _identity(competition) or (competition == UNNAMED and len(own) == 1)
+        for number, entry in enumerate(editions)
+    ]
 
 
 def with_settings(rules: Rules, settings: SeasonSettings) -> Rules:

@@ -1,5 +1,7 @@
 """Season simulation, against exact answers and a plain simulator."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,3 +133,15 @@ def test_bad_requests_are_explained(options, message):
     outlook = outlook_of(["AB"])
     with pytest.raises(ValueError, match=message):
         simulate(outlook, NOTHING, **{"fixtures": outlook.forecasts} | options)
+
+
+def test_memory_does_not_grow_with_the_square_of_the_fixtures():
+    def peak(fixtures):
+        outlook = outlook_of(["AB", "CD"] * (fixtures // 2), spread=0.2)
+        tracemalloc.start()
+        simulate(outlook, NOTHING, outlook.forecasts, seasons=20)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(4000) < 4 * peak(1000)

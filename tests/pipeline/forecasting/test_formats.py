@@ -203,3 +203,8 @@ def test_typed_deductions_replace_known_ones_and_may_be_another_leagues(league):
     assert taken({"e0 club 01": 2, "Bochum": 3}, ["E0", "D1"]) == [2]
     with pytest.raises(SettingError, match="'Bochum' has no matches"):
         taken({"Bochum": 3}, ["E0"])
+
+
+def test_rules_under_a_misspelt_name_are_not_passed_over_in_silence(league):
+    schedule = schedule_of(league[:425], "E0", competitions={"EO": {"zones": {"europe": "1-7"}}})
+    assert schedule.notes == ["The config has rules for EO, but not E0."]
