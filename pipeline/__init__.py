@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pitchcast.pipeline.errors import PitchcastError
     from pitchcast.pipeline.features.team_news_frames import add_team_news
-    from pitchcast.pipeline.runner import Result, run
+    from pitchcast.pipeline.runner import Result, compare, run
     from pitchcast.pipeline.stacking.stack import Stack
 
-__all__ = ["PitchcastError", "Result", "Stack", "add_team_news", "run"]
+__all__ = ["PitchcastError", "Result", "Stack", "add_team_news", "compare", "run"]
 
 _HOMES = {
     "PitchcastError": "errors",
     "Result": "runner",
     "Stack": "stacking.stack",
     "add_team_news": "features.team_news_frames",
+    "compare": "runner",
     "run": "runner",
 }
 

@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 for command in (
     commands.run,
+    commands.compare,
     commands.predict,
     data.matches,
     data.fetch,

@@ -1,11 +1,15 @@
 """The commands that run a config."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pitchcast.pipeline.cli.terminal import say, say_json, show
+from pitchcast.pipeline.cli.terminal import complain, output_diverted, say, say_json, show
+
+if TYPE_CHECKING:
+    from pitchcast.pipeline.runner import Result
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")
@@ -38,19 +42,51 @@ def run(
     overrides: Set = None,
     as_of: AsOf = None,
     offline: Offline = False,
+    as_json: Json = False,
 ) -> None:
-    """Run a config's stages and write its report."""
+    """Run a config's stages, or compare its variants, and write the report."""
     from pitchcast.pipeline import runner
 
-    result = runner.run(
-        config, matches=matches or (), out=out, set=overrides or (), as_of=as_of, offline=offline
-    )
+    with output_diverted() if as_json else nullcontext():
+        result = runner.run(
+            config,
+            matches=matches or (),
+            out=out,
+            set=overrides or (),
+            as_of=as_of,
+            offline=offline,
+        )
+    _present(result, as_json=as_json)
+    if result.failures:
+        complain(f"Some variants failed: {'; '.join(result.failures)}. The reasons are above.")
+        raise typer.Exit(max(error.exit_status for error in result.failures.values()))
+
+
+def compare(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN RUN...", help="Output folders of finished runs.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The output folder; by default runs/comparison."),
+    ] = None,
+    overrides: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Compare finished runs with the first, on the test matches that they share."""
+    from pitchcast.pipeline import runner
+
+    _present(runner.compare(runs, out=out, set=overrides or ()), as_json=as_json)
+
+
+def _present(result: "Result", *, as_json: bool) -> None:
+    if as_json:
+        say_json(result.summary())
+        return
     for item in result.highlights:
         show(f"\n{item}" if isinstance(item, str) else item)
-    if result.stacks:
-        say(f"\nDevice: {result.record['device'].upper()}")
-    report = "report" in result.record["config"]["stages"]
-    say(f"Report: {result.folder / 'report.html'}" if report else f"Tables: {result.folder}")
+    say(f"\nDevice: {result.record['device'].upper()}" if result.stacks or result.variants else "")
+    say(f"Report: {result.report}" if result.report else f"Tables: {result.folder}")
 
 
 def predict(

@@ -3,10 +3,11 @@
 import io
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -47,6 +48,21 @@ def complain(text: str) -> None:
 def say_json(record: object) -> None:
     """ASCII only, so that it survives any console and can steer none."""
     sys.stdout.write(json.dumps(record, indent=2, default=str) + "\n")
+
+
+@contextmanager
+def output_diverted() -> Iterator[None]:
+    """Send whatever models print to standard error, here or in workers that start meanwhile."""
+    sys.stdout.flush()
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(original, 1)
+        os.close(original)
 
 
 def show(item: "str | Table") -> None:

@@ -12,7 +12,7 @@ from pitchcast.pipeline.errors import InputError, suggestion
 Key = tuple[Any, ...]
 
 # In these, null removes an entry. Elsewhere it restores the default.
-_COLLECTIONS = {"base_learners", "meta_candidates", "search", "outside", "custom"}
+_COLLECTIONS = {"base_learners", "meta_candidates", "search", "outside", "custom", "variants"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Layers:
         self.origins[()] = origin
         self._merge(self.values, plain(document), (), origin)
 
-    def add_override(self, dotted_key: str, value: Any, label: str) -> None:
+    def add_override(self, dotted_key: str, value: Any, label: str, folder: Path = Path()) -> None:
         names = dotted_key.split(".")
         if names[0] == "extends":
             raise InputError(f"{label}: only a file can extend a config. Name that config instead.")
@@ -63,15 +63,17 @@ class Layers:
             raise InputError(f"{label}: the key is nested more than {MAX_DEPTH} levels deep.")
         for name in reversed(names):
             value = {name: value}
-        self._merge(self.values, plain(value), (), Origin(label, Path()))
+        self._merge(self.values, plain(value), (), Origin(label, folder))
 
     def _merge(self, base: dict, changes: Mapping, at: Key, origin: Origin) -> None:
         if at == ("meta_learner",) or at[:-1] in {("base_learners",), ("meta_candidates",)}:
             _forget_outdated(base, changes, name=at[-1])
+        # Inside a variant, null is kept until that variant is applied.
+        is_kept = len(at) > 1 and at[0] == "variants"
         for name, value in changes.items():
             key = (*at, name)
             self.origins[key] = origin
-            if value is None and at and at[-1] in _COLLECTIONS:
+            if value is None and at and at[-1] in _COLLECTIONS and not is_kept:
                 if name not in base:
                     advice = suggestion(str(name), map(str, base)) if base else ""
                     raise InputError(

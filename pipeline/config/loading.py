@@ -34,6 +34,18 @@ class LoadedConfig:
     def located(self, error: SettingError) -> InputError:
         return InputError(f"{self.layers.locate(tuple(error.key.split('.')))}: {error.problem}")
 
+    def variant(self, name: str, point: Mapping[str, Any]) -> "LoadedConfig":
+        """This config with a variant's overrides, if it has that name, then a grid point's."""
+        values = {k: v for k, v in self.layers.values.items() if k not in {"variants", "grid"}}
+        layers = Layers(plain(values), dict(self.layers.origins))
+        overrides = self.config.variants.get(name, {})
+        for at, changes in ((("variants", name), overrides), (("grid",), point)):
+            for key, value in changes.items():
+                origin = self.layers.origin((*at, key))
+                layers.add_override(key, value, f"{origin.label}: {'.'.join(at)}", origin.folder)
+        config = _validated(Config, layers.values, layers.locate)
+        return LoadedConfig(self.name, _with_full_paths(config, (), layers), layers)
+
 
 def load_config(
     name: ConfigSource, *, overrides: Overrides = (), matches: Paths = (), offline: bool = False
@@ -130,6 +142,8 @@ def _keys_at(key: Key, section: type[BaseModel]) -> list[str]:
 
 def _with_full_paths(value: Any, key: Key, layers: Layers) -> Any:
     """A relative path starts at the folder of the file that names it."""
+    if key in {("variants",), ("grid",)}:
+        return value
     if isinstance(value, Settings):
         return value.model_copy(update=_with_full_paths(dict(value), key, layers))
     if isinstance(value, dict) and key[-1:] not in {("params",), ("search",)}:

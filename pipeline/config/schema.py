@@ -7,6 +7,7 @@ from pydantic import Field, StrictInt
 
 from pitchcast.pipeline.config.base import Count, Named, Seasons, Settings
 from pitchcast.pipeline.config.competitions import Editions
+from pitchcast.pipeline.config.experiments import Grid, Variants
 from pitchcast.pipeline.config.features import FeatureSettings
 from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
 from pitchcast.pipeline.config.learning import (
@@ -73,6 +74,10 @@ class Config(Settings):
     """Work on Dask instead: a scheduler's address, or `local`."""
     cache: bool = True
     """Reuse the results of earlier runs."""
+    variants: Variants = {}
+    """Sets of overrides by name, as for `--set`. Each is run, and compared with the first."""
+    grid: Grid = {}
+    """Dotted keys, each with a list of values. Every combination is a variant."""
 
     matches: MatchesSettings = Field(default_factory=MatchesSettings)
     players: PlayersSettings = Field(default_factory=PlayersSettings)
@@ -111,6 +116,10 @@ class Config(Settings):
     @property
     def news_level(self) -> TeamNewsLevel:
         return self.team_news or ("availability" if self.players.are_given else "none")
+
+    @property
+    def has_variants(self) -> bool:
+        return bool(self.variants or self.grid)
 
     @property
     def all_seeds(self) -> range:

@@ -3,10 +3,12 @@
 import dataclasses
 import hashlib
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -69,6 +71,19 @@ class Cache:
 
     def __init__(self, *, enabled: bool = True) -> None:
         self.folder = cache_folder() / "results" if enabled else None
+
+    @contextmanager
+    def at_least_temporary(self) -> Iterator[None]:
+        """Within the block, even a cache that is off keeps results, and then deletes them."""
+        if self.folder:
+            yield
+            return
+        with TemporaryDirectory(prefix="pitchcast-", ignore_cleanup_errors=True) as folder:
+            self.folder = Path(folder)
+            try:
+                yield
+            finally:
+                self.folder = None
 
     def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         """`function(*args, **kwargs)`, computed at most once for equal code and arguments."""

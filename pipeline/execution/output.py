@@ -42,7 +42,7 @@ class OutputFolder:
             try:
                 for name, content in files.items():
                     write_whole(staging / name, content)
-                    (self.path / name).parent.mkdir(exist_ok=True)
+                    (self.path / name).parent.mkdir(parents=True, exist_ok=True)
                 # Listing both runs first means that a crash below leaves no file unclaimed.
                 self._record(previous, checksums)
                 for name in files:

@@ -19,7 +19,7 @@ from pitchcast.pipeline.config.schema import Config
 _NO_EFFECT_ON_FORECASTS = {
     *("title", "league", "stages", "seeds", "device", "workers", "cluster", "cache", "variants"),
     *("players", "team_news"),
-    *("matches", "select", "baselines", "evaluate", "season", "tournament"),
+    *("grid", "export", "matches", "select", "baselines", "evaluate", "season", "tournament"),
     *("goals", "strengths", "tracking", "mass", "regression"),
 }
 
