@@ -93,14 +93,14 @@ def run_leagues(whole: Run, inputs: Inputs, runner: StageRunner | None = None) -
     reasons = [each for each in done if isinstance(each, str)]
     if len(reasons) == len(done):
         raise InputError("\n".join(reasons))
-    content, seconds, stacks = inputs.content, Counter(inputs.seconds), {}
+    content, seconds = inputs.content, Counter(inputs.seconds)
     if reasons:
         logger.warning("Skipped: %s", "\n".join(reasons))
         content += Content([Section("Leagues that were skipped", reasons, order=1)])
     finished = {n: each for n, each in zip(leagues, done, strict=True) if not isinstance(each, str)}
     for each in finished.values():
         seconds.update(each.seconds)
-        stacks.update(each.stacks)
+    stacks = {name: stack for each in finished.values() for name, stack in each.stacks.items()}
     by_league = {league: each.content for league, each in finished.items()}
     return Output(content + gather_leagues(by_league, several=len(leagues) > 1), seconds, stacks)
 

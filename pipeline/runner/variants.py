@@ -63,7 +63,8 @@ class _SharedStages:
         return self._once(run, "matches", kept_columns, partial(Inputs.read, run))
 
     def run_stages(self, run: Run, entries: Sequence[Any], given: Mapping[str, Any]) -> Products:
-        products, seconds = dict(given), {}
+        products = dict(given)
+        seconds: dict[str, float] = {}
         for entry in entries:
             make = partial(run_stages, run, [entry], products)
             if isinstance(entry, str) and entry in _UNREAD:
