@@ -20,6 +20,7 @@ PARTS = (
     "goal_models",
     "studies",
     "player_mass",
+    "experiments",
     "caching",
     "downloads",
     "scaling",

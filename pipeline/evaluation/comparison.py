@@ -39,9 +39,9 @@ class ScoredRun:
             raise InputError(f"{name} has no forecast of a test match that has been played.")
         # Baseball's clubs can meet twice in a day.
         rows["meeting"] = rows.groupby([*_MATCH, "seed"]).cumcount()
-        table = rows.set_index([*_MATCH, "meeting", "seed"])[[*METRICS, "actual"]].unstack()
-        results = table["actual"].bfill(axis="columns").iloc[:, 0]
-        return cls(name, table[METRICS], results, is_random, record)
+        rows = rows.set_index([*_MATCH, "meeting"])
+        scores = rows.set_index("seed", append=True)[METRICS].unstack()
+        return cls(name, scores, rows.loc[~rows.index.duplicated(), "actual"], is_random, record)
 
     @property
     def seeds(self) -> int:
