@@ -30,7 +30,8 @@ class Inputs:
     """What is read once for all leagues. It is empty without a `matches` stage."""
 
     table: pd.DataFrame | None = None
-    leagues: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of the config that the data have settled, such as `league`."""
     products: Mapping[str, Any] = field(default_factory=dict)
     content: Content = field(default_factory=Content)
     seconds: Mapping[str, float] = field(default_factory=dict)
@@ -39,19 +40,22 @@ class Inputs:
     def read(cls, run: Run) -> "Inputs":
         if "matches" not in run.config.stages:
             return cls()
+        typed = run.config
         run, table, read = with_matches(run)
+        settings = {name: value for name, value in run.config if value is not getattr(typed, name)}
         table, players = with_players(run, table)
         content = Content()
         for products in (read, players):
             content += describe_stages(run.info, list(products.by_stage), products)
         seconds = {**read.seconds, **players.seconds}
-        return cls(table, run.config.leagues, players.by_stage, content, seconds)
+        return cls(table, settings, players.by_stage, content, seconds)
 
     def settled(self, run: Run) -> Run:
-        """The run with the leagues that were found."""
-        if not self.leagues:
+        """The run with those settings."""
+        if self.table is None:
             return run
-        return replace(run, config=run.config.with_leagues([*self.leagues]), league=self.leagues[0])
+        config = run.config.model_copy(update=self.settings)
+        return replace(run, config=config, league=config.leagues[0])
 
     def given(self, league: str) -> dict[str, Any]:
         """The products that a league's stages start from."""
@@ -76,7 +80,7 @@ def run_leagues(whole: Run, inputs: Inputs, runner: StageRunner | None = None) -
 
     Given a `runner`, it runs them, and in this process.
     """
-    leagues = inputs.leagues or [whole.league]
+    leagues = [whole.league] if inputs.table is None else whole.config.leagues
     # Several leagues keep the workers busy by themselves; one league shares them among its fits.
     is_here = bool(runner) or len(leagues) == 1
     workers = whole.workers if is_here else Workers(whole.cache)
