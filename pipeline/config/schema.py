@@ -33,7 +33,7 @@ class EvaluateSettings(Settings):
     """How the bookmakers' margin is removed from closing odds."""
     outside: dict[str, Path] = {}
     """Other people's forecasts, by name: files with a date, clubs and `p_home`, `p_draw`,
-    `p_away`. Another run's `predictions.csv` stands for its ensemble."""
+    `p_away`, or with odds. Another run's `predictions.csv` stands for its ensemble."""
     periods: list[Seasons] = []
     """Spans of the test seasons whose gap to the market is also given on its own."""
     contributions: bool = False

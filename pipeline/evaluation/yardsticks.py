@@ -18,6 +18,8 @@ from pitchcast.pipeline.config.sources import MatchesSettings
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.execution.cache import Cache
 from pitchcast.pipeline.execution.csv_text import to_csv, unescape
+from pitchcast.pipeline.features.records import last_prices
+from pitchcast.pipeline.features.table import opposite_columns
 from pitchcast.pipeline.matches.clubs import clubs_in
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, KEYS
 from pitchcast.pipeline.matches.summary import describe_note
@@ -29,6 +31,7 @@ from pitchcast.pipeline.stacking.splits import Split
 
 logger = logging.getLogger(__name__)
 
+_CLUBS = ["home_team", "away_team"]
 # Sources date a match differently, by a time zone or a postponement.
 _DATE_TOLERANCE = pd.Timedelta(days=10)
 
@@ -51,12 +54,19 @@ def yardstick_predictions(
         parts = []
         for seed, theirs in _read_forecasts(path, split.data.rules.league or "", config, cache):
             _check_spellings(theirs, matches, key)
-            parts.append(_predictions(rows, name, seed, _aligned(theirs, rows)))
+            parts.append(
+                _predictions(
+                    rows,
+                    name,
+                    seed,
+                    _aligned(theirs, rows, matches.loc[rows.index, "neutral"].to_numpy()),
+                )
+            )
         if len(config.leagues) == 1 and not any((p["split"] == "test").any() for p in parts):
             raise SettingError(
                 key,
                 f"{path} forecasts none of the test matches. It needs their dates, clubs, and "
-                "p_home, p_draw and p_away that sum to 1.",
+                "p_home, p_draw and p_away that sum to 1, or odds.",
             )
         found += parts
     return [frame for frame in found if len(frame)]
@@ -87,6 +97,9 @@ def _read_forecasts(
         theirs, notes = cache.call(assemble, own, settings, today=date(1850, 1, 1))
         for note in notes:
             logger.info("%s", describe_note(note))
+        if "p_home" not in theirs:
+            chances = last_prices(theirs, config.evaluate.margin)
+            theirs = theirs.assign(**dict(zip(PROBABILITIES, chances.T, strict=True)))
         yield seed, theirs
 
 
@@ -106,18 +119,23 @@ def _check_spellings(theirs: pd.DataFrame, matches: pd.DataFrame, key: str) -> N
         )
 
 
-def _aligned(theirs: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
-    clubs = ["home_team", "away_team"]
-    theirs = theirs.reindex(columns=["date", *clubs, *PROBABILITIES]).sort_values("date")
-    joined = pd.merge_asof(
-        rows[["date", *clubs]],
-        theirs.astype({"date": rows["date"].dtype}),
-        on="date",
-        by=clubs,
-        direction="nearest",
-        tolerance=_DATE_TOLERANCE,
+def _aligned(theirs: pd.DataFrame, rows: pd.DataFrame, neutral: np.ndarray) -> np.ndarray:
+    """Their forecast of each row. On neutral ground they may name the other side first."""
+    theirs = theirs.reindex(columns=["date", *_CLUBS, *PROBABILITIES]).sort_values("date")
+    theirs = theirs.astype({"date": rows["date"].dtype})
+    swapped = theirs.rename(columns=opposite_columns(theirs.columns))
+    as_named, mirrored = (
+        pd.merge_asof(
+            rows[["date", *_CLUBS]],
+            each,
+            on="date",
+            by=_CLUBS,
+            direction="nearest",
+            tolerance=_DATE_TOLERANCE,
+        )[PROBABILITIES].to_numpy(float)
+        for each in (theirs, swapped)
     )
-    return joined[PROBABILITIES].to_numpy(float)
+    return np.where(np.isnan(as_named) & neutral[:, None], mirrored, as_named)
 
 
 def _predictions(rows: pd.DataFrame, model: str, seed: int, chances: np.ndarray) -> pd.DataFrame:

@@ -12,23 +12,22 @@ import pandas as pd
 
 from pitchcast.pipeline.config.loading import ConfigSource, Overrides, Paths, load_config
 from pitchcast.pipeline.config.players import Absence
-from pitchcast.pipeline.config.sources import ALL_LEAGUES
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.csv_text import to_csv
 from pitchcast.pipeline.execution.output import OutputFolder
 from pitchcast.pipeline.forecasting.one_match import MatchForecast
-from pitchcast.pipeline.matches.clubs import clubs_in, find_club
+from pitchcast.pipeline.matches.clubs import clubs_in
 from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.hindsight import fixture_columns
+from pitchcast.pipeline.matches.links import CUP_TIE
 from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.runner.locating import Meeting, locate
 from pitchcast.pipeline.runner.session import (
     fitted,
     fitting_stages,
-    matches_for,
     parse_day,
     prepared,
     started,
-    with_matches,
     with_players,
 )
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
@@ -66,7 +65,8 @@ def predict_match(
         )
     if out and (out / "run.json").exists():
         raise InputError(f"--out: {out} holds the output of a run. Choose another folder.")
-    local = loaded.config.matches.model_copy(update={"source": ["local"]})
+    source = ["international" if "international" in loaded.config.matches.source else "local"]
+    local = loaded.config.matches.model_copy(update={"source": source})
     stages = ["matches", *fitting_stages(loaded.config)]
     changes = {"matches": local, "stages": stages}
     loaded = replace(loaded, config=loaded.config.model_copy(update=changes))
@@ -76,22 +76,10 @@ def predict_match(
         # A forecast may not see its own day or later.
         cutoff = match_day
     with started(loaded, cutoff) as run:
-        run, table, read = with_matches(run)
-        home, away = (find_club(name, clubs_in(table), local.aliases) for name in (home, away))
-        if home == away:
-            raise InputError(f"{home} cannot play itself. Name two different clubs.")
-        league = _league_of(home, away, table, run.config.leagues)
-        whole = table
-        if run.league != ALL_LEAGUES:
-            run, table = replace(run, league=league), matches_for(table, league)
-        own = table[table["league"] == league]
-        if not is_played(own).any():
-            raise InputError(f"The data hold no {league} result before {run.today}.")
-        last_result, origin = own.loc[is_played(own), "date"].max(), read.by_stage["matches"].origin
-        notes = [f"Data: {origin}, with {league} results up to {last_result.date()}."]
-        season = without_guests(own[own["season"] == own["season"].iloc[-1]])
-        for club in sorted({home, away} - set(clubs_in(season))):
-            notes.append(f"{club} is not in {league} in {season['season'].iloc[0]}.")
+        meeting = locate(run, home, away)
+        run, table, league = meeting.run, meeting.matches, meeting.competition
+        home, away = meeting.home, meeting.away
+        season, notes = _running_season(meeting)
         after_results = table.loc[is_played(table), "date"].max() + pd.Timedelta(days=1)
         first_day = max(pd.Timestamp(run.today), after_results)
         fixtures = _pairings(run, season, [home, away], match_day, first_day)
@@ -99,8 +87,8 @@ def predict_match(
         news = None
         if run.config.news_level != "none":
             fixtures = fixtures[(fixtures["home_team"] == home) & (fixtures["away_team"] == away)]
-            news, fixtures = _team_news(run, whole, fixtures, absent)
-            table = matches_for(whole.join(news.fixtures.columns), run.league)
+            news, fixtures = _team_news(run, table, fixtures, absent)
+            table = table.join(news.fixtures.columns)
         prices, views, cautions = _forecast(run, table, fixtures, news)
     chosen = prices[(prices["home_team"] == home) & (prices["away_team"] == away)]
     if out:
@@ -109,16 +97,21 @@ def predict_match(
     return MatchForecast(chosen.iloc[0], views.loc[chosen.index], is_neutral, notes + cautions)
 
 
-def _league_of(home: str, away: str, table: pd.DataFrame, leagues: list[str]) -> str:
-    """Of the config's leagues, the one in which either club has most recently been listed."""
-    own = table if ALL_LEAGUES in leagues else table[table["league"].isin(leagues)]
-    theirs = own[own[_CLUBS].isin([home, away]).any(axis=1)]
-    if theirs.empty:
-        raise InputError(
-            f"Neither {home} nor {away} has played in {', '.join(leagues)}. "
-            "Choose their division with --set league=CODE."
-        )
-    return theirs["league"].iloc[-1]
+def _running_season(meeting: Meeting) -> tuple[pd.DataFrame, list[str]]:
+    """The latest season of the sides' league, or nothing for a cup tie, and notes on the data."""
+    table, league = meeting.matches, meeting.competition
+    own = table if league == CUP_TIE else table[table["league"] == league]
+    kind = "" if league == CUP_TIE else f"{league} "
+    if not is_played(own).any():
+        raise InputError(f"The data hold no {kind}result before {meeting.run.today}.")
+    last_result = own.loc[is_played(own), "date"].max()
+    notes = [f"Data: {meeting.origin}, with {kind}results up to {last_result.date()}."]
+    if league == CUP_TIE:
+        return own.iloc[:0], [*notes, "The sides share no league, so this is taken for a cup tie."]
+    season = without_guests(own[own["season"] == own["season"].iloc[-1]])
+    for club in sorted({meeting.home, meeting.away} - set(clubs_in(season))):
+        notes.append(f"{club} is not in {league} in {season['season'].iloc[0]}.")
+    return season, notes
 
 
 def _pairings(
@@ -174,8 +167,10 @@ def _forecast(
         from pitchcast.pipeline.forecasting.markets import member_views, priced
         from pitchcast.pipeline.forecasting.team_news import describe_news
         from pitchcast.pipeline.stacking.stack import MissingMemberWarning, StaleResultsWarning
+        from pitchcast.pipeline.stages.features import data_rules
 
-        stack = _stack(run if run.resolved else prepared(run), table, fixtures)
+        ready = run if run.resolved else prepared(run)
+        stack = _stack(ready, table, fixtures)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", MissingMemberWarning)
             # The first note gives the age of the results.
@@ -183,7 +178,7 @@ def _forecast(
             forecasts = stack.predict(fixtures)
             texts = {"team_news": describe_news(news, fixtures, stack.forecast)} if news else {}
         cautions = [str(each.message) for each in caught if each.category is MissingMemberWarning]
-        played = table[(table["league"] == fixtures["league"].iloc[0]) & is_played(table)]
+        played = data_rules(ready).own(table[is_played(table)])
         return (
             priced(forecasts, played).assign(**texts),
             member_views(forecasts),

@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.cups import is_cup_by_name
 from pitchcast.models.paired.walking import UnknownClubWarning
 from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.clubs import canonical_club, clubs_in, find_club
 from pitchcast.pipeline.matches.hindsight import declared_columns, fixture_columns
 from pitchcast.pipeline.matches.leagues import league_code
+from pitchcast.pipeline.matches.links import CUP_TIE, latest_league, shared_league
 from pitchcast.pipeline.matches.schema import TEXTS
 from pitchcast.pipeline.matches.seasons import season_name
 from pitchcast.pipeline.stacking.members import DataRules
@@ -20,7 +22,6 @@ from pitchcast.pipeline.stacking.members import DataRules
 _CLUBS = ["home_team", "away_team"]
 _MONTH = np.timedelta64(31, "D")
 _YEAR = np.timedelta64(365, "D")
-_RECENT_MATCHES = 20
 _FLAGS = {"true": True, "yes": True, "1": True, "1.0": True} | dict.fromkeys(
     ["false", "no", "0", "0.0", "", "nan", "none", "<na>"], False
 )
@@ -31,6 +32,7 @@ class FixtureReader:
 
     def __init__(self, matches: pd.DataFrame, rules: DataRules, aliases: Mapping[str, str]) -> None:
         self._matches, self._rules, self._aliases = matches, rules, aliases
+        self._club_leagues: dict[str, str | None] = {}
         self._calendars: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -63,7 +65,7 @@ class FixtureReader:
         if any(home == away for home, away in zip(homes, aways, strict=True)):
             raise InputError("A club cannot play itself. Name two different clubs.")
         days = self._days(fixtures, default_day)
-        leagues = self._leagues_of(fixtures, homes)
+        leagues = self._leagues_of(fixtures, homes, aways)
         columns = {
             "league": leagues,
             "season": self.seasons(leagues, days, fixtures.get("season")),
@@ -105,21 +107,25 @@ class FixtureReader:
             raise InputError(f"A fixture's date must look like 2025-08-16: {error}.") from error
         return np.array([days[each].to_datetime64() for each in given], self._matches["date"].dtype)
 
-    def _leagues_of(self, fixtures: pd.DataFrame, homes: list[str]) -> list[str]:
+    def _leagues_of(self, fixtures: pd.DataFrame, homes: list[str], aways: list[str]) -> list[str]:
         stated = fixtures["league"].tolist() if "league" in fixtures else [None] * len(homes)
-        keys = list(zip(stated, homes, strict=True))
+        keys = list(zip(stated, homes, aways, strict=True))
         found = {key: self._league(*key) for key in dict.fromkeys(keys)}
         return [found[key] for key in keys]
 
-    def _league(self, stated: object, home: str) -> str:
+    def _league(self, stated: object, home: str, away: str) -> str:
         if isinstance(stated, str) and stated:
             code = stated if stated in self._leagues else league_code(stated)
-            if code in self._leagues or not self.only_league:
+            if code in self._leagues or is_cup_by_name(code) or not self.only_league:
                 return code
-        if self.only_league:
+        if len(self._leagues) < 2:
+            return self.only_league or ""
+        for club in {home, away} - self._club_leagues.keys():
+            self._club_leagues[club] = latest_league(self._matches, club)
+        own = [self._club_leagues[club] for club in (home, away) if club in self._clubs]
+        if not own and self.only_league:
             return self.only_league
-        theirs = self._matches.loc[self._matches["home_team"] == home, "league"]
-        return theirs.tail(_RECENT_MATCHES).mode()[0] if len(theirs) else ""
+        return shared_league(own, [self._rules.league or ""]) or CUP_TIE
 
     def _season(self, league: str, day: np.datetime64, stated: object) -> str:
         if league not in self._calendars:
