@@ -30,7 +30,7 @@ def shared_league(leagues: Sequence[str | None], preferred: Collection[str]) -> 
 
     A side from the division above or below is taken to have joined the other's.
     """
-    for league in sorted(filter(None, leagues), key=lambda each: each not in preferred):
+    for league in sorted(filter(None, leagues), key=lambda each: (each not in preferred, each)):
         if {league, *neighbours(league)} >= set(leagues):
             return league
     return None

@@ -61,4 +61,6 @@ def _meeting(run: Run, home: str, away: str) -> Meeting:
             "through other teams, so they cannot be compared. Add cup matches between their "
             "leagues with --matches."
         )
-    return Meeting(replace(run, league=own[0] or own[1] or ALL_LEAGUES), linked, *found, CUP_TIE)
+    # The same stack answers whichever side is named first.
+    league = min(filter(None, own), default=ALL_LEAGUES)
+    return Meeting(replace(run, league=league), linked, *found, CUP_TIE)
