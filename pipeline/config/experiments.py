@@ -7,14 +7,25 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
+from pitchcast.pipeline.config.base import Names, Settings
 from pitchcast.pipeline.config.features import short_name
 from pitchcast.pipeline.errors import SettingError
 
 MAX_VARIANTS = 100
 WHOLE_RUN_KEYS = ("variants", "grid", "workers", "cluster", "cache", "export")
 """What all the variants of a run have in common."""
+
+
+class StepsSettings(Settings):
+    """The way from another config to this one. The report scores each step against the last."""
+
+    start: str
+    """A file, or a shipped config's name."""
+    changes: Annotated[dict[str, Names], Field(min_length=1)]
+    """For each step by name, the dotted keys that go from their values there to their values here.
+    All other keys are this config's throughout."""
 
 
 def dotted(values: Mapping[Any, Any]) -> dict[str, Any]:

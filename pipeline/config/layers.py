@@ -35,6 +35,13 @@ class Layers:
             key = key[:-1]
         return self.origins[key]
 
+    def get(self, dotted_key: str) -> Any:
+        """The value that was given for a key, or None."""
+        value: Any = self.values
+        for name in dotted_key.split("."):
+            value = value.get(name) if isinstance(value, dict) else None
+        return value
+
     def locate(self, key: Key) -> str:
         """`file: dotted.key`, to start a message with."""
         return f"{self.origin(key).label}: {'.'.join(map(str, key))}"

@@ -46,6 +46,22 @@ class LoadedConfig:
         config = _validated(Config, layers.values, layers.locate)
         return LoadedConfig(self.name, _with_full_paths(config, (), layers), layers)
 
+    def reverted(self, other: str, keys: Sequence[str]) -> Config:
+        """This config with the values that the config `other` has for these dotted keys."""
+        theirs, origin = Layers(), self.layers.origin(("steps",))
+        theirs.add_file(find_config(other, extended_by=origin.folder / "steps"))
+        layers = Layers(plain(self.layers.values), dict(self.layers.origins))
+        for key in keys:
+            values = [each.get(key) for each in (layers, theirs)]
+            if values == [None, None]:
+                raise SettingError("steps.changes", f"neither config sets '{key}'. Take it out.")
+            if values[0] is not None:
+                layers.add_override(key, None, origin.label)
+            if values[1] is not None:
+                source = theirs.origin(tuple(key.split(".")))
+                layers.add_override(key, values[1], source.label, source.folder)
+        return _with_full_paths(_validated(Config, layers.values, layers.locate), (), layers)
+
 
 def load_config(
     name: ConfigSource, *, overrides: Overrides = (), matches: Paths = (), offline: bool = False

@@ -7,7 +7,7 @@ from pydantic import Field, StrictInt
 
 from pitchcast.pipeline.config.base import Count, Named, Seasons, Settings
 from pitchcast.pipeline.config.competitions import Editions
-from pitchcast.pipeline.config.experiments import Grid, Variants
+from pitchcast.pipeline.config.experiments import Grid, StepsSettings, Variants
 from pitchcast.pipeline.config.features import FeatureSettings
 from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
 from pitchcast.pipeline.config.learning import (
@@ -78,6 +78,8 @@ class Config(Settings):
     """Sets of overrides by name, as for `--set`. Each is run, and compared with the first."""
     grid: Grid = {}
     """Dotted keys, each with a list of values. Every combination is a variant."""
+    steps: StepsSettings | None = None
+    """Also run the steps from another config to this one. A run of variants leaves them out."""
 
     matches: MatchesSettings = Field(default_factory=MatchesSettings)
     players: PlayersSettings = Field(default_factory=PlayersSettings)

@@ -1,14 +1,22 @@
 """Runs a config from its first stage to its output folder."""
 
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
 
-from pitchcast.pipeline.config.loading import ConfigSource, Overrides, Paths, load_config
+from pitchcast.pipeline.config.loading import (
+    ConfigSource,
+    LoadedConfig,
+    Overrides,
+    Paths,
+    load_config,
+)
 from pitchcast.pipeline.execution.output import OutputFolder
 from pitchcast.pipeline.runner.leagues import Inputs, run_last_stages, run_leagues
 from pitchcast.pipeline.runner.result import Result
 from pitchcast.pipeline.runner.session import prepared, started
+from pitchcast.pipeline.runner.steps import earlier_steps, run_steps
 from pitchcast.pipeline.runner.writing import packed
 from pitchcast.pipeline.stages.context import Run
 
@@ -44,15 +52,20 @@ def run(
 
             result, files = run_variants(loaded, whole, folder)
         else:
-            result, files = _run_alone(prepared(whole), folder)
+            result, files = _run_alone(loaded, prepared(whole), folder)
     folder.replace(files)
     whole.cache.prune()
     return result
 
 
-def _run_alone(whole: Run, folder: OutputFolder) -> tuple[Result, dict[str, bytes]]:
+def _run_alone(
+    loaded: LoadedConfig, whole: Run, folder: OutputFolder
+) -> tuple[Result, dict[str, bytes]]:
+    earlier = earlier_steps(loaded, whole)
     folder.check(["run.json", "report.html"])
     inputs = Inputs.read(whole)
     whole = inputs.settled(whole)
-    output = run_last_stages(whole, run_leagues(whole, inputs), inputs.table)
+    output = run_leagues(whole, inputs)
+    output = replace(output, content=output.content + run_steps(earlier, whole, inputs, output))
+    output = run_last_stages(whole, output, inputs.table)
     return packed(whole, output, folder.path)

@@ -20,7 +20,7 @@ from pitchcast.pipeline.stages.context import Run
 def packed(run: Run, output: Output, folder: Path) -> tuple[Result, dict[str, bytes]]:
     """The result, and the content of each file that belongs in `folder`, by its name there."""
     content, files = output.content, dict(output.files)
-    tables, record = tables_in(content.sections), _record(run, output)
+    tables, record = tables_in(content.sections), run_record(run, output)
     files |= {f"{name}.csv": _csv(run, frame) for name, frame in content.exports.items()}
     files |= {f"tables/{name}.csv": _csv(run, frame) for name, frame in tables.items()}
     files["run.json"] = json.dumps(record, indent=2, default=str).encode()
@@ -36,7 +36,7 @@ def _csv(run: Run, frame: pd.DataFrame) -> bytes:
     return to_csv(frame)
 
 
-def _record(run: Run, output: Output) -> dict[str, Any]:
+def run_record(run: Run, output: Output) -> dict[str, Any]:
     return {
         "format": FORMAT_VERSION,
         "config": run.config.model_dump(mode="json", by_alias=True, fallback=repr),
