@@ -155,6 +155,10 @@ def _draw_trials(
         plot.plot(places.iloc[:1], log[metric].iloc[:1], "o", color="black", label="our choice")
         if name in logarithmic:
             plot.set_xscale("log")
+            # Matplotlib's own labels need math text, which the report turns off.
+            ticks = np.geomspace(places.min(), places.max(), 3)
+            plot.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
+            plot.minorticks_off()
         plot.set(xlabel=name, ylabel=metric.replace("_", " ") if plot in plots[:, 0] else "")
         plot.grid(axis="y")
     for unused in plots.flat[len(axes) :]:
