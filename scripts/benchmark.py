@@ -14,6 +14,7 @@ from benchmarks.timing import Measurement
 PARTS = (
     "competitions",
     "paper",
+    "networks",
     "forecasting",
     "team_news",
     "reading",

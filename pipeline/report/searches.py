@@ -159,6 +159,8 @@ def _draw_trials(
             ticks = np.geomspace(places.min(), places.max(), 3)
             plot.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
             plot.minorticks_off()
+        elif places.dtype.kind == "i":
+            plot.locator_params(axis="x", integer=True)
         plot.set(xlabel=name, ylabel=metric.replace("_", " ") if plot in plots[:, 0] else "")
         plot.grid(axis="y")
     for unused in plots.flat[len(axes) :]:
@@ -184,7 +186,7 @@ def _draw_grid(log: pd.DataFrame, axes: list[str], metric: str, published: dict)
             trained = ""
             if "epochs_trained" in row:
                 trained = f"\nepoch {row['epochs']:.0f} of {row['epochs_trained']:.0f}"
-            plot.text(x, y, f"{row[metric]:.4f}{trained}", ha="center", va="center", fontsize=8)
+            plot.text(x, y, f"{row[metric]:.4f}{trained}", ha="center", va="center", fontsize=7)
     marks = [("our choice", "black", places[0][0], places[1][0])]
     theirs = [_text(published.get(name)) for name in axes]
     if published and theirs[0] in down and theirs[1] in across:

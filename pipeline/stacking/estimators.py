@@ -7,6 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 from pitchcast.models.networks import CustomNetwork, Network
+from pitchcast.pipeline.execution.device import quiet_tensorflow
 from pitchcast.pipeline.stacking.catalogue import find_model
 
 _TRAINING_SETTINGS = ("window", "epochs", "batch_size", "learning_rate", "random_state")
@@ -52,6 +53,13 @@ def setting_names(model: Any) -> list[str] | None:
     return names
 
 
+def may_be_for_training(model: Any, setting: str) -> bool:
+    """Whether a function lacks this setting, which it gains if it returns a Keras model."""
+    if not is_factory(model) or isinstance(model, type) or setting not in _TRAINING_SETTINGS:
+        return False
+    return (own := setting_names(model)) is not None and setting not in own
+
+
 def takes_seed(model: Any, estimator: Any) -> bool:
     """Whether `make_estimator` passes its seed on to this `estimator`, which `model` made."""
     if isinstance(model, str):
@@ -68,8 +76,16 @@ def _called(make: Any, params: dict[str, Any], seed: int) -> Any:
     # The constructor gets the seed too, since a plain class may use it there.
     if (name := _seed_parameter(make)) and params.keys().isdisjoint(_SEED_NAMES):
         params = params | {name: seed}
-    made = make(**params)
-    return CustomNetwork(make, params) if _is_keras_model(made) else made
+    if isinstance(make, type):
+        return make(**params)
+    training = {name: params.pop(name) for name in list(params) if may_be_for_training(make, name)}
+    with quiet_tensorflow():
+        made = make(**params)
+    if _is_keras_model(made):
+        return CustomNetwork(make, params, **training)
+    if training:
+        raise TypeError(f"it has no setting '{next(iter(training))}', and makes no Keras model")
+    return made
 
 
 def _with_params(estimator: Any, params: Mapping[str, Any]) -> Any:

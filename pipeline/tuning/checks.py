@@ -10,7 +10,7 @@ from pitchcast.models.settings import SettingValueError, check_settings
 from pitchcast.pipeline.config.learning import LearnerSettings
 from pitchcast.pipeline.config.search import MAX_GRID, Range, ends
 from pitchcast.pipeline.errors import InputError, SettingError, suggestion
-from pitchcast.pipeline.stacking.estimators import setting_names
+from pitchcast.pipeline.stacking.estimators import may_be_for_training, setting_names
 from pitchcast.pipeline.tuning.learner import Learner
 
 
@@ -20,7 +20,11 @@ def check_setting_names(make: Any, settings: LearnerSettings, key: str) -> None:
     for part in ("params", "search", "in_turn"):
         for setting in getattr(settings, part):
             # A nested setting is checked when it is set.
-            if setting not in known and "__" not in setting:
+            if (
+                setting not in known
+                and "__" not in setting
+                and not may_be_for_training(make, setting)
+            ):
                 advice = suggestion(setting, known) if known else "It takes none."
                 owner = getattr(make, "__name__", type(make).__name__)
                 raise SettingError(

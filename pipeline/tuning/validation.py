@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.networks import CustomNetwork
 from pitchcast.models.scores import signed_score
 from pitchcast.pipeline.config.search import TuningSettings
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.execution.workers import Workers
-from pitchcast.pipeline.stacking.fitting import Fit, fit_and_predict
+from pitchcast.pipeline.stacking.fitting import Fit, fit_and_predict, running
 from pitchcast.pipeline.stacking.meta import MetaSamples
 from pitchcast.pipeline.stacking.predictions import Merged, Predictions
 from pitchcast.pipeline.stacking.samples import FEWEST_ROWS, Sample, Task
@@ -62,6 +63,8 @@ def tune_members(
         return {name: Tuned(learner) for name, learner in members.items()}
     years = split.years["validation"]
     folds = [validation_fold(split, years[:1] if rules.scored_on == "first_season" else years)]
+    for learner in members.values():
+        _check_keras_model(split, learner, folds[0])
     if rules.scored_on == "walk_forward":
         folds = _walk_forward(split, split.among("train", "validation"), years)
     scorings = {
@@ -69,6 +72,15 @@ def tune_members(
         for name, each in searched.items()
     }
     return search(members, scorings, rules, seed, workers, "Tuning base learners")
+
+
+def _check_keras_model(split: Split, learner: Learner, fold: Fold) -> None:
+    """Build a user's network now, so that a wrong input shape does not wait for the searches."""
+    if isinstance(network := learner.example().estimator(), CustomNetwork):
+        member = learner.example().member()
+        sample = split.sample(split.matrix_for(member), fold)
+        with running(member):
+            network.initial_model(sample.inputs(sample.fit_rows[:1], network.window).shape[1:])
 
 
 def _walk_forward(split: Split, rows: np.ndarray, years: Sequence[int]) -> list[Fold]:

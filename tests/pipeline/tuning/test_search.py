@@ -230,3 +230,33 @@ def test_the_best_meta_learner_is_chosen_on_validation(searched):
     scores = result.tables["metrics"].query("split == 'validation'").set_index("model")["rps"]
     assert scores["meta_pool"] < scores["meta_blind"]
     assert list(result.record["meta_learner"]) == ["pool"]
+
+
+def test_the_epochs_of_a_function_that_returns_a_compiled_model_are_searched(searched):
+    def compiled():
+        import keras
+
+        model = keras.Sequential([keras.layers.Dense(3, "softmax")])
+        model.compile("adam", "sparse_categorical_crossentropy")
+        return model
+
+    search = {"epochs": [1, 30]}
+    result = searched({"model": compiled, "search": search}, tuning={"metric": "log_loss"})
+    assert result.record["base_learners"]["one"] == {"epochs": 30}
+    with pytest.raises(InputError, match="no setting 'epochs'"):
+        searched({"model": lambda: LogisticRegression(), "search": search})
+
+
+def test_a_keras_model_of_the_wrong_shape_is_refused_before_any_search(
+    searched, tmp_path, monkeypatch
+):
+    def wide():
+        import keras
+
+        return keras.Sequential([keras.Input((99,)), keras.layers.Dense(3, "softmax")])
+
+    monkeypatch.setenv("FITS", str(tmp_path / "fits"))
+    learners = {"first": {"model": Counted, "search": {"C": [3, 4]}}, "wide": {"model": wide}}
+    with pytest.raises(InputError, match="`input_shape` parameter"):
+        searched(None, base_learners=learners)
+    assert not (tmp_path / "fits").exists()
