@@ -52,7 +52,7 @@ class LoadedConfig:
         theirs.add_file(find_config(other, extended_by=origin.folder / "steps"))
         layers = Layers(plain(self.layers.values), dict(self.layers.origins))
         for key in keys:
-            values = [each.get(key) for each in (layers, theirs)]
+            values = [each.get(key) for each in (self.layers, theirs)]
             if values == [None, None]:
                 raise SettingError("steps.changes", f"neither config sets '{key}'. Take it out.")
             if values[0] is not None:
