@@ -15,6 +15,7 @@ PARTS = (
     "competitions",
     "paper",
     "networks",
+    "stack",
     "forecasting",
     "team_news",
     "reading",

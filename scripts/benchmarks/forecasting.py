@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from benchmarks.timing import (
     Measurement,
     best_seconds,
@@ -14,7 +12,7 @@ from benchmarks.timing import (
     time_command,
     time_python,
 )
-from pitchcast.pipeline import Stack, run
+from pitchcast.pipeline import run
 
 DIVISIONS = "[E0, E1, E2, SC0, SC1, D1, D2, N1, B1, P1, T1]"
 _WHOLE_SEASONS = """
@@ -68,17 +66,6 @@ def measure(data: Path) -> Iterator[Measurement]:
 
 
 def _python_calls(home: Path) -> Iterator[Measurement]:
-    results = []
     settings = {"matches.source": "embedded", "cache": False}
-    seconds = best_seconds(
-        lambda: results.append(run("backtest", out=home / "out", set=settings)), repeats=1
-    )
+    seconds = best_seconds(partial(run, "backtest", out=home / "out", set=settings), repeats=1)
     yield Measurement("run() in Python, backtest of the embedded results", seconds)
-    stack = results[0].stack
-    for count in (1, 1000):
-        fixtures = pd.DataFrame({"home_team": ["Arsenal"] * count, "away_team": "Chelsea"})
-        yield Measurement(
-            f"Stack.predict, a batch of {count:,}", best_seconds(partial(stack.predict, fixtures))
-        )
-    yield Measurement("Stack.save", best_seconds(lambda: stack.save(home / "stack")))
-    yield Measurement("Stack.load", best_seconds(lambda: Stack.load(home / "stack")))
