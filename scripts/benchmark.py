@@ -20,6 +20,7 @@ PARTS = (
     "team_news",
     "reading",
     "goal_models",
+    "dynamic",
     "studies",
     "player_mass",
     "experiments",

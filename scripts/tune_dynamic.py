@@ -47,10 +47,12 @@ def results(
 def fit(data: Path, file: Path) -> None:
     played = results(data, *LEAGUES, seasons="..2016/17")
     with_xg = results(data, "football-data/*/E0.csv", "epl-xg.csv", seasons="..2016/17")
+    clubs = results(data, CLUBS, before=CLUBS_UNTIL)
     stages: list[tuple[str, Callable[[Constants, pd.DataFrame], Constants], pd.DataFrame]] = [
         ("pace", leagues.fit_pace, played),
         *((level, partial(leagues.fit_level, level), played) for level in leagues.SIGNALS),
-        ("clubs", cups.fit_clubs, results(data, CLUBS, before=CLUBS_UNTIL)),
+        ("xg", cups.fit_xg, clubs),
+        ("clubs", cups.fit_clubs, clubs),
         ("nations", cups.fit_nations, results(data, NATIONS, before=NATIONS_UNTIL)),
         ("xg beside shots", cups.fit_xg_beside_shots, with_xg),
         *(

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from pitchcast.models.dynamic.axis import Kind
+from pitchcast.models.dynamic.match_days import pairs_of
 from pitchcast.models.dynamic.prices import USUAL_PACE, implied_supremacy_and_pace
 from pitchcast.models.dynamic.tuning import Constants, Level, PaceWeights, Weights
 from pitchcast.models.outcomes import league_points
-from pitchcast.models.paired.history import GOALS, columns_of
+from pitchcast.models.paired.history import checked_goals
 
 Signal = Literal["goals", "shots", "xg", "odds"]
 
@@ -74,9 +75,12 @@ class Measurements:
         """Read `matches`, which are in order of date, and add them to `norms`."""
 
         def read(signal: Signal, *names: str) -> np.ndarray:
-            values = matches.reindex(columns=list(names)).to_numpy(float, na_value=np.nan)
-            is_known = ~np.isnan(values).any(axis=1, keepdims=True) & (signal in signals)
-            return np.where(is_known, values, np.nan)
+            if signal not in signals or not all(name in matches for name in names):
+                return np.full((len(matches), len(names)), np.nan)
+            values = np.column_stack(
+                [matches[name].to_numpy(float, na_value=np.nan) for name in names]
+            )
+            return np.where(np.isnan(values).any(axis=1, keepdims=True), np.nan, values)
 
         def pair(signal: Signal, name: str) -> np.ndarray:
             return read(signal, f"home_{name}", f"away_{name}")
@@ -86,11 +90,9 @@ class Measurements:
             earlier = read("odds", *(f"odds_{name}" for name in names))
             return np.where(np.isnan(closing), earlier, closing), ~np.isnan(closing[:, 0])
 
-        goals, xg, on_target = (
-            pair("goals", "goals"),
-            pair("xg", "xg"),
-            pair("shots", "shots_on_target"),
-        )
+        scores = checked_goals(matches, pairs_of(matches).T).T
+        goals, xg = pair("goals", "goals"), pair("xg", "xg")
+        on_target = pair("shots", "shots_on_target")
         off_target = np.maximum(pair("shots", "shots") - on_target, 0)
         counts = np.array(
             [goals, on_target, off_target, pair("shots", "corners"), xg, pair("xg", "nsxg")]
@@ -98,7 +100,6 @@ class Measurements:
         leagues = matches.reindex(columns=["league"])["league"].astype("string").fillna("")
         usual = norms.after(counts.mean(axis=2).T, leagues).T
         chances = counts[1:] / np.where(usual > 0, usual, np.nan)[1:, :, None]
-        scores = np.column_stack(columns_of(matches, GOALS, "matches")).astype(float)
         odds, has_closing_odds = prices("home", "draw", "away")
         totals_odds, _ = prices("over_2_5", "under_2_5")
         return cls(
@@ -116,6 +117,10 @@ class Measurements:
     @property
     def has_shots(self) -> np.ndarray:
         return ~np.isnan(self.chances[:3, :, 0]).all(axis=0)
+
+    @property
+    def has_xg(self) -> np.ndarray:
+        return ~np.isnan(self.xg[:, 0])
 
     @property
     def has_odds(self) -> np.ndarray:

@@ -40,7 +40,7 @@ class Leagues:
         for club in clubs:
             if club not in division.slots:
                 team = self._teams.member(club, league, day)
-                origin = team.season.division if team and team.season else None
+                origin = self._origin(team, league)
                 division = division.joined(club, origin, self._route(origin, division))
         return division
 
@@ -68,6 +68,14 @@ class Leagues:
                 origin, strength = season.newcomers.pop(club)
                 gap = self._scale.difference(origin, self._entries[league], day)
                 observe([gap], division.strengths[slot] - strength, self._links.move_noise**2)
+
+    def _origin(self, team: Team | None, league: str) -> Division | None:
+        """The division whose record `team` brings to `league`."""
+        if team and team.season:
+            return team.season.division
+        if team and team.lapsed and team.lapsed.division.league == league:
+            return team.lapsed.division
+        return None
 
     def _enrolled(self, club: str, season: Season) -> Team:
         league, day = season.division.league, season.division.day

@@ -31,11 +31,15 @@ from pitchcast.models.dynamic.tuning import Constants, shipped_constants
 from pitchcast.models.dynamic.world import PARTS, World, supremacy_and_pace
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.models.outcomes import PROBABILITIES
+from pitchcast.models.paired.history import CLUBS, columns_of
 from pitchcast.models.settings import SettingValueError, check_settings
 from pitchcast.models.threads import one_thread
 
 _RECENT_MATCHES = 200
 """The signals of this many of the latest matches decide which level's constants are used."""
+
+_LEAST_SHARES = {"past_odds": 0.3, "stats": 0.3, "xg": 0.05}
+"""The first level is used whose signal more than this share of those matches have."""
 
 _FIXTURES_PER_GRID = 2000
 
@@ -64,7 +68,7 @@ class DynamicStrength(Forecaster):
             margin in each match. Either date may be left out. They change nothing that is learned.
 
     Attributes:
-        level_: Whose constants are used: those for `results`, `stats` or `past_odds`.
+        level_: Whose constants are used: those for `results`, `xg`, `stats` or `past_odds`.
     """
 
     def __init__(
@@ -228,6 +232,7 @@ class DynamicStrength(Forecaster):
             raise SettingValueError(type(self).__name__, "signals", problem)
         check_settings(self)
         checked_adjustments(self.adjustments)
+        columns_of(matches, ["date", *CLUBS], "matches")
         matches = matches.sort_values(["date", "home_team", "away_team"], kind="stable")
         return matches, Measurements.of(matches, self.signals, norms)
 
@@ -257,17 +262,14 @@ def _day_numbers(days: Collection[date | str]) -> np.ndarray:
 
 
 def _signals_had(measured: Measurements) -> np.ndarray:
-    return np.column_stack([measured.has_odds, measured.has_shots])
+    return np.column_stack([measured.has_odds, measured.has_shots, measured.has_xg])
 
 
 def _levels(signals_had: np.ndarray) -> np.ndarray:
     """The name of the level that suits the first 0, 1, 2 ... matches."""
-    odds, shots = (
-        pd.DataFrame(signals_had).rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy().T
-    )
-    return np.append(
-        "results", np.select([odds > 0.3, shots > 0.3], ["past_odds", "stats"], "results")
-    )
+    shares = pd.DataFrame(signals_had).rolling(_RECENT_MATCHES, min_periods=1).mean().to_numpy()
+    is_enough = shares > list(_LEAST_SHARES.values())
+    return np.append("results", np.select(list(is_enough.T), list(_LEAST_SHARES), "results"))
 
 
 def _columns(parts: np.ndarray, index: pd.Index) -> pd.DataFrame:

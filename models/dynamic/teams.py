@@ -38,6 +38,8 @@ class Team:
     """On the scale: its league's level, or else its own strength."""
     last_day: int
     season: Season | None = None
+    lapsed: Season | None = None
+    """Its last season, if it has gone on in cups alone and may yet return."""
     ground: Walk = field(default_factory=lambda: Walk(0, 0))
     pace: Walk = field(default_factory=lambda: Walk(0, 0))
 

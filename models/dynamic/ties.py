@@ -17,6 +17,9 @@ from pitchcast.models.dynamic.tuning import Constants, Cups, Level
 LAPSE_DAYS = 400
 """A club whose league has no match of it for this long is rated from its cup ties alone."""
 
+_MOST_PEERS = 500
+"""A new team is compared with at most this many others, which bounds the cost."""
+
 _MOST_EXTRA_GOALS = 3
 """A match counts as having at most this many times more goals than were expected."""
 
@@ -57,18 +60,18 @@ class Ties:
         self._first_day: int | None = None
 
     def entrants(self, names: np.ndarray, cup: str | None) -> list[Team | None]:
-        known = self.cups.get(cup)
+        known = self.cups.get(cup or "")
         return [self._teams.entrant(name, cup, known.leagues if known else ()) for name in names]
 
     def kind(self, teams: list[Team | None], cup: str | None) -> str:
         """Which constants apply: `clubs` where leagues take part, and otherwise `nations`."""
-        known = self.cups.get(cup)
+        known = self.cups.get(cup or "")
         has_leagues = (known and known.leagues) or any(team and team.season for team in teams)
         return "clubs" if has_leagues else "nations"
 
     def setting(self, kind: str, cup: str | None) -> tuple[float, float]:
         """The home advantage and the pace that a tie owes to its competition."""
-        own = self.cups.get(cup)
+        own = self.cups.get(cup or "")
         advantage = self._advantages[kind].mean + (own.advantage.mean if own else 0)
         return advantage, own.pace.mean if own else 0
 
@@ -92,14 +95,17 @@ class Ties:
         It is like the other teams that have no league, and like the opponent that it was given.
         """
         cups = self._constants.cups[kind]
-        peers = np.array([self._scale.mean(entry) for entry in self._unattached[-500:]] or [0])
+        peers = np.array(
+            [self._scale.mean(entry) for entry in self._unattached[-_MOST_PEERS:]] or [0]
+        )
         strength = peers.mean()
         if opponent:
             strength += cups.likeness * (opponent.strength - strength)
-        # In the first year every team is new, and none the weaker for it.
+        # In the first year every team is new, and none is weaker or more of an unknown for it.
+        variety = min(cups.newcomer_variety, 1)
         if self._first_day is not None and day - self._first_day > 365:
-            strength -= cups.newcomer_gap
-        variance = cups.newcomer_spread**2 + cups.newcomer_variety**2 * peers.var()
+            strength, variety = strength - cups.newcomer_gap, cups.newcomer_variety
+        variance = cups.newcomer_spread**2 + variety**2 * peers.var()
         return Side(strength, 0, cups.pace / 2), variance
 
     def parts(self, fixtures: MatchDay) -> np.ndarray:
@@ -185,6 +191,7 @@ class Ties:
                 entry = self._scale.add(Walk(prior[0].strength, prior[1], cups.drift, day))
                 self._detach(team, entry, prior[0], cups, day)
             elif team.season and day - team.season.division.day > LAPSE_DAYS:
+                team.lapsed = team.season
                 self.release(team, kind, day)
             if team.season:
                 self.cups[matches.league].leagues.add(team.league)

@@ -124,7 +124,7 @@ class Constants:
     """Spreads and noises are standard deviations, and a drift is that of a year's steps."""
 
     levels: dict[str, Level]
-    """For histories with `results`, `stats` and `past_odds`."""
+    """For histories with `results`, `xg`, `stats` and `past_odds`."""
     pace: Pace
     stakes: Stakes
     links: Links

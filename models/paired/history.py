@@ -34,13 +34,10 @@ class History:
 
     @classmethod
     def of(cls, matches: pd.DataFrame) -> Self:
-        dates, home, away, *scores = columns_of(matches, ["date", *CLUBS, *GOALS], "matches")
+        dates, home, away, *_ = columns_of(matches, ["date", *CLUBS, *GOALS], "matches")
         clubs, club_names = pd.factorize(np.append(home, away), sort=True)
         clubs = clubs.reshape(2, -1)
-        goals = np.array([pd.to_numeric(side, errors="coerce") for side in scores], dtype=float)
-        plausible = (goals.min(axis=0) >= 0) & (goals.max(axis=0) <= MOST_GOALS)
-        refuse(matches, ~plausible, f"has goals that are not a number from 0 to {MOST_GOALS}")
-        refuse(matches, clubs[0] == clubs[1], "has the same club on both sides")
+        goals = checked_goals(matches, clubs)
         days = day_numbers(matches, dates)
         # Ordering within a day too makes every model indifferent to the order of the rows.
         order = np.lexsort((clubs[1], clubs[0], days))
@@ -79,6 +76,16 @@ class History:
             np.array_equal(np.asarray(new)[..., : np.shape(old)[-1]], old)
             for new, old in zip(vars(self).values(), vars(earlier).values(), strict=True)
         )
+
+
+def checked_goals(matches: pd.DataFrame, clubs: np.ndarray) -> np.ndarray:
+    """The home and away goals of matches between `clubs`. A row that is no result is refused."""
+    scores = columns_of(matches, GOALS, "matches")
+    goals = np.array([pd.to_numeric(side, errors="coerce") for side in scores], dtype=float)
+    plausible = (goals.min(axis=0) >= 0) & (goals.max(axis=0) <= MOST_GOALS)
+    refuse(matches, ~plausible, f"has goals that are not a number from 0 to {MOST_GOALS}")
+    refuse(matches, clubs[0] == clubs[1], "has the same club on both sides")
+    return goals
 
 
 def day_numbers(frame: pd.DataFrame, dates: np.ndarray) -> np.ndarray:

@@ -21,11 +21,13 @@ class Sample:
         matches: pd.DataFrame,
         level: str,
         signals: list[Signal],
-        scored_from: pd.Timestamp | str = "1800",
+        is_scored: pd.Series | None = None,
     ) -> None:
         matches = matches.sort_values(["date", "home_team", "away_team"], kind="stable")
         self.level = level
-        self._is_scored = (matches["date"] >= scored_from).to_numpy()
+        self._is_scored = np.full(
+            len(matches), True if is_scored is None else is_scored[matches.index]
+        )
         self.scored = matches[self._is_scored]
         self.measured = Measurements.of(matches, signals, Norms())
         early = pd.to_timedelta(_DAYS_INTO_ROUND[matches["date"].dt.day_of_week], "D")

@@ -101,9 +101,11 @@ def fit_spread(level: str, constants: Constants, matches: pd.DataFrame) -> Const
         return float((np.log(variance) + table["error"] ** 2 / variance).mean())
 
     doubt, blind_spot = np.abs(minimize(misfit, [1, 0.1]).x).tolist()
-    return with_level(
-        constants, level, replace(constants.levels[level], doubt=doubt, blind_spot=blind_spot)
-    )
+    # Too few seasons have expected goals, so their level takes the spread of the one for results.
+    for name in [level, "xg"] if level == "results" else [level]:
+        spread = replace(constants.levels[name], doubt=doubt, blind_spot=blind_spot)
+        constants = with_level(constants, name, spread)
+    return constants
 
 
 def coverage(constants: Constants, matches: pd.DataFrame, level: str, since: str) -> pd.DataFrame:

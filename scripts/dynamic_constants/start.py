@@ -18,6 +18,9 @@ from pitchcast.models.dynamic.tuning import (
     Weights,
 )
 
+CHANCES_AT_HOME = Trait(kind=Kind.CHANCES_BIAS, spread=0.1, drift=0.02)
+"""How much more home advantage the chances show than the goals do."""
+
 
 class Free:
     """Turns the coordinates of a point into constants, one for each call. Zero is the start."""
@@ -84,7 +87,7 @@ def level(free: Free, name: str) -> Level:
     # The noise of a bare result is not fitted: it is the unit of all the other spreads.
     weights = Weights(goal=size(0.5), win=number(0.5))
     if has_shots:
-        league.append(Trait(kind=Kind.CHANCES_BIAS, spread=0.1, drift=0.02))
+        league.append(CHANCES_AT_HOME)
         club.append(finishing(free))
         weights = replace(
             with_chances(free, weights, (size(0.5), size(0.5), size(0.5), 0, 0)),

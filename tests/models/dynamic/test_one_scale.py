@@ -56,8 +56,8 @@ def test_the_scale_equals_a_gaussian_process_solved_in_one_batch():
 def test_cup_ties_rank_clubs_that_never_played_in_the_cup(model):
     table = model.ratings().set_index("team")
     levels = table.groupby("league")["rating"].mean()
-    # The leagues lie 1.2 apart in supremacy, which is about 1.6 goals.
-    assert levels["North"] - levels["South"] == pytest.approx(1.6, abs=0.6)
+    # The leagues lie 1.2 apart in supremacy, or 1.6 goals. So few ties leave that shrunk.
+    assert 0.7 < levels["North"] - levels["South"] < 1.8
     assert model.forecast(tie("North 6", "South 6"))["p_home"].item() > 0.55
     np.testing.assert_allclose(table["attack"] + table["defence"], table["rating"])
     assert list(table.index[table["cup_only"]]) == ["Wanderers"]
@@ -222,3 +222,14 @@ def test_an_adjustment_for_a_misspelt_team_is_reported():
     model = DynamicStrength(adjustments=[{"team": "Wanderer", "goals": 1}]).fit(CLUBS[:60])
     with pytest.warns(UserWarning, match="Did you mean 'Wanderers'"):
         model.forecast(tie("North 0", "South 0"))
+
+
+def test_a_club_keeps_its_record_through_a_season_known_only_from_its_cup_ties():
+    matches = continent(seasons=3)
+    matches = matches[(matches["league"] != "North") | (matches["season"] != "2016")]
+    opening = matches[(matches["league"] == "North") & (matches["season"] == "2017")][:4]
+    with_cup, without = (
+        DynamicStrength().walk_forward(m, opening[KEYS])["supremacy"]
+        for m in (matches, matches[(matches["league"] == "North") | (matches["season"] == "2015")])
+    )
+    np.testing.assert_allclose(with_cup, without, atol=0.25)

@@ -43,7 +43,7 @@ def test_walking_forward_equals_refitting_as_signals_come_and_go(matches, droppe
 
     walked = DynamicStrength().walk_forward(matches.sample(frac=1, random_state=0), fixtures[::-1])
 
-    assert len({model.level_ for model in models}) == 3
+    assert len({model.level_ for model in models}) == 4
     pd.testing.assert_frame_equal(walked[::-1], refitted, atol=1e-10, rtol=0)
 
 

@@ -73,7 +73,8 @@ def test_with_cups_walking_and_refitting_still_equal_fitting(model, matches):
 
 
 def test_a_nation_keeps_its_rating_from_one_tournament_to_the_next(model):
-    named, alike = (model.walk_forward(m, m[-50:]) for m in (NATIONS, NATIONS.assign(league="Cup")))
+    earnest = NATIONS.replace("Friendly", "Copa")
+    named, alike = (model.walk_forward(m, m[-50:]) for m in (earnest, earnest.assign(league="Cup")))
     np.testing.assert_allclose(named[PROBABILITIES], alike[PROBABILITIES], atol=0.04)
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
 from pitchcast.models import goals, ratings
+from pitchcast.models.dynamic import DynamicStrength
 from pitchcast.models.paired.walking import UnknownClubWarning
 from support.leagues import generate_league
 
@@ -162,9 +163,10 @@ def test_a_bad_setting_is_named_with_its_range(model, message):
         ({"date": ["2024-02-01", "01/02/2024"]}, "Row 1, B v C, has a date that is not like"),
     ],
 )
-def test_a_bad_row_is_named(change, message):
+@pytest.mark.parametrize("model", [goals.Poisson, DynamicStrength])
+def test_a_bad_row_is_named(model, change, message):
     with pytest.raises(ValueError, match=message):
-        goals.Poisson().fit(played(("A", "B", 1, 0), ("B", "C", 2, 2)).assign(**change))
+        model().fit(played(("A", "B", 1, 0), ("B", "C", 2, 2)).assign(**change))
 
 
 def test_other_column_types_give_the_same_forecast():
