@@ -2,7 +2,7 @@
 title: Champions League
 league: UCL
 information: past_odds
-stages: [matches, schedule, features, split, stack, forecast, simulate, ledger, report]
+stages: [matches, schedule, features, split, stack, history, forecast, simulate, ledger, report]
 
 matches:
   source: [fixturedownload, football-data]

@@ -3,7 +3,7 @@
 title: World Cup 2026
 league: FIFA World Cup
 information: results
-stages: [matches, schedule, features, split, stack, forecast, simulate, ledger, report]
+stages: [matches, schedule, features, split, stack, history, forecast, simulate, ledger, report]
 
 matches: {source: international, seasons: 1990..}
 features: {recent: [goals], restart_each_season: false, skip_missing: true}

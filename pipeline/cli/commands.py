@@ -100,6 +100,18 @@ def predict(
         list[str] | None,
         typer.Option("--absent", metavar="NAME", help="A player who will not play. Repeatable."),
     ] = None,
+    total: Annotated[
+        list[float] | None,
+        typer.Option(metavar="GOALS", help="Also price this total, such as 2.75. Repeatable."),
+    ] = None,
+    handicap: Annotated[
+        list[float] | None,
+        typer.Option(metavar="GOALS", help="Also price this home handicap. Repeatable."),
+    ] = None,
+    score: Annotated[
+        list[str] | None,
+        typer.Option(metavar="H-A", help="Also price this score, such as 2-1. Repeatable."),
+    ] = None,
     config: Annotated[
         str, typer.Option("--config", metavar="CONFIG", help="The stack to use.")
     ] = "forecast",
@@ -113,9 +125,11 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Forecast one fixture. Never downloads."""
+    from pitchcast.pipeline.forecasting.one_match import Lines
     from pitchcast.pipeline.report.one_match import describe_match, match_record
     from pitchcast.pipeline.runner.predict import predict_match
 
+    lines = Lines.typed(total or (), handicap or (), score or ())
     answer = predict_match(
         home,
         away,
@@ -129,9 +143,9 @@ def predict(
         out=out,
     )
     if as_json:
-        say_json(match_record(answer))
+        say_json(match_record(answer, lines))
         return
-    for item in describe_match(answer):
+    for item in describe_match(answer, lines):
         show(item)
 
 

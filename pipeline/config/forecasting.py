@@ -1,8 +1,9 @@
 """The config's sections on coming fixtures and the season's end."""
 
-from typing import Annotated
+from datetime import date
+from typing import Annotated, Self
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictInt, model_validator
 
 from pitchcast.models.competition import TieBreak
 from pitchcast.pipeline.config.base import Count, Seasons, Settings
@@ -15,6 +16,25 @@ class ForecastSettings(Settings):
 
     days: Count = 7
     """The report leads with the fixtures of this many days, from the first one on."""
+
+
+class AdjustmentSettings(Settings):
+    """A change of your own to a club's strength."""
+
+    team: str
+    """The club."""
+    goals: Annotated[float, Field(ge=-5, le=5, strict=True)]
+    """Added to its expected margin in each match. A negative number weakens it."""
+    first: date | None = None
+    """The first day on which it applies. By default there is no limit."""
+    last: date | None = None
+    """The last day on which it applies. By default there is no limit."""
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.first and self.last and self.last < self.first:
+            raise ValueError(f"last, {self.last}, is before first, {self.first}. Swap them")
+        return self
 
 
 class WhatIf(Settings):
@@ -39,6 +59,8 @@ class SeasonSettings(Settings):
     """The season to forecast. By default, the first that is unfinished."""
     simulations: Annotated[Count, Field(le=10_000_000)] = 20_000
     """How many times the season is played out."""
+    history_steps: Annotated[Count, Field(le=400)] = 9
+    """The most steps in which the `history` stage goes through the season so far."""
     rounds: Annotated[Count, Field(le=12)] | None = None
     """How often each pair of clubs meets. Pairings that no fixture list holds are added."""
     top_places: Count | None = None

@@ -1,7 +1,7 @@
 """The whole config."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictInt
 
@@ -9,7 +9,11 @@ from pitchcast.pipeline.config.base import Count, Named, Seasons, Settings
 from pitchcast.pipeline.config.competitions import Editions
 from pitchcast.pipeline.config.experiments import Grid, StepsSettings, Variants
 from pitchcast.pipeline.config.features import FeatureSettings
-from pitchcast.pipeline.config.forecasting import ForecastSettings, SeasonSettings
+from pitchcast.pipeline.config.forecasting import (
+    AdjustmentSettings,
+    ForecastSettings,
+    SeasonSettings,
+)
 from pitchcast.pipeline.config.learning import (
     LearnerSettings,
     MetaLearnerSettings,
@@ -96,6 +100,8 @@ class Config(Settings):
     """Rules to beat: always the home club, and the better-ranked club."""
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
+    adjustments: list[AdjustmentSettings] = []
+    """Your own changes to clubs' strengths. They move forecasts, season odds and ratings."""
     season: SeasonSettings = Field(default_factory=SeasonSettings)
     competitions: dict[str, Editions] = {}
     """Rules by competition, laid over the shipped ones: one entry, or a list of them."""
@@ -122,6 +128,11 @@ class Config(Settings):
     @property
     def has_variants(self) -> bool:
         return bool(self.variants or self.grid)
+
+    @property
+    def plain_adjustments(self) -> list[dict[str, Any]]:
+        """`adjustments`, in the form that models take."""
+        return [each.model_dump(exclude_none=True) for each in self.adjustments]
 
     @property
     def all_seeds(self) -> range:

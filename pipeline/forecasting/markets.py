@@ -2,25 +2,31 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize.elementwise import find_root
 
 from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.outcomes import PROBABILITIES
-from pitchcast.pipeline.matches.schema import GOALS, KEYS, SIDES
+from pitchcast.pipeline.matches.schema import KEYS, SIDES
+from pitchcast.pipeline.stacking.score_grids import (
+    ensemble_grid,
+    member_detail,
+    with_margins_moved,
+)
 
 _LINES = (1.5, 2.5, 3.5)
 _HANDICAPS = {"minus_1_5": -1.5, "plus_1_5": 1.5}
 _LIKELY_SCORES = 3
 _LEAST_TILT = 0.02
-_SHARES = (0.001, 0.999)
-"""The least and the most of a match's goals that the home side is expected to score."""
 
 
 def priced(forecasts: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
-    """`forecast.csv`. All of a row comes from one score grid, so its markets agree."""
-    probabilities = forecasts[PROBABILITIES].to_numpy()
-    grid = _score_grid(probabilities, _total_goals(forecasts, played))
-    table = forecasts[[*KEYS, *PROBABILITIES]].copy()
+    """`forecast.csv`. All of a row comes from one score grid, so its markets agree.
+
+    `forecasts` are as `Stack.predict` gives them. A further column `adjustment` moves the expected
+    margins by so many goals.
+    """
+    grid, table = score_grid(forecasts, played), forecasts[[*KEYS, *PROBABILITIES]].copy()
+    is_moved = _adjustments(forecasts) != 0
+    table.loc[is_moved, PROBABILITIES] = grid.outcomes()[is_moved]
     table[["home_expected_goals", "away_expected_goals"]] = grid.expected_goals()
     for line in _LINES:
         table[f"p_over_{line}".replace(".", "_")] = grid.over(line)
@@ -33,9 +39,13 @@ def priced(forecasts: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
         ", ".join(f"{h}-{a} ({chance:.0%})" for (h, a), chance in zip(*row, strict=True))
         for row in zip(scores, chances, strict=True)
     ]
-    with np.errstate(divide="ignore"):
-        table[["fair_home", "fair_draw", "fair_away"]] = 1 / probabilities
-    return table.assign(drivers=_drivers(forecasts, table))
+    table[["fair_home", "fair_draw", "fair_away"]] = 1 / table[PROBABILITIES]
+    return table.assign(drivers=_drivers_in_words(forecasts, table))
+
+
+def score_grid(forecasts: pd.DataFrame, played: pd.DataFrame) -> ScoreGrid:
+    """The grid behind `priced`."""
+    return with_margins_moved(ensemble_grid(forecasts, played), _adjustments(forecasts))
 
 
 def member_views(forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -50,58 +60,44 @@ def member_views(forecasts: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(views).dropna(subset="p_home").sort_index(kind="stable")
 
 
-def _detail(forecasts: pd.DataFrame, name: str) -> pd.Series | None:
-    """A column of the first member that gives it."""
-    return next((forecasts[c] for c in forecasts if c.partition(".")[2] == name), None)
-
-
-def _total_goals(forecasts: pd.DataFrame, played: pd.DataFrame) -> np.ndarray:
-    home, away = (_detail(forecasts, f"{side}_expected_goals") for side in SIDES)
-    usual = played[GOALS].tail(1000).sum(axis=1).mean()
-    totals = np.full(len(forecasts), usual) if home is None else (home + away).fillna(usual)
-    return np.maximum(np.asarray(totals), 0.5)
-
-
-def _score_grid(probabilities: np.ndarray, totals: np.ndarray) -> ScoreGrid:
-    """Shares the goals out to match the ensemble's lean, then matches its draw as well."""
-    lean = probabilities[:, 0] - probabilities[:, 2]
-
-    def excess(share: np.ndarray, total: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        home, _, away = ScoreGrid.poisson(total * share, total * (1 - share)).outcomes().T
-        return (home - away).reshape(share.shape) - wanted
-
-    found = find_root(excess, _SHARES, args=(totals, lean), tolerances={"xatol": 1e-6})
-    # With few goals expected, no share may lean far enough. The last step makes up the rest.
-    share = np.where(found.success, found.x, np.where(lean < 0, *_SHARES))
-    return ScoreGrid.poisson(totals * share, totals * (1 - share)).with_outcomes(probabilities)
-
-
-def _drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
-    """What tilts each fixture, in goals, by the member that rates attacks and defences.
+def drivers(forecasts: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The goals by which each cause favours the home side, for forecasts and their priced `table`.
 
     They add up to the expected margin: `other` holds small causes and the other members' pull.
+    There are no columns unless a member rates attacks and defences.
     """
     names = ("home_attack", "away_attack", "home_defence", "away_defence", "home_advantage")
-    ratings = [_detail(forecasts, name) for name in names]
+    ratings = [member_detail(forecasts, name) for name in names]
     if any(rating is None for rating in ratings):
-        views = member_views(forecasts).groupby(level=0)["p_home"].agg(["min", "max"])
-        return [
-            f"members give a home win {low:.0%} to {high:.0%}" for low, high in views.to_numpy()
-        ]
+        return table[[]]
     home_attack, away_attack, home_defence, away_defence, advantage = np.array(ratings)
     tilts = pd.DataFrame(
-        {"attack": home_attack - away_attack, "defence": home_defence - away_defence}
+        {"attack": home_attack - away_attack, "defence": home_defence - away_defence}, table.index
     ).assign(venue=advantage)
-    if (stakes := _detail(forecasts, "stakes")) is not None:
-        tilts["stakes"] = stakes.to_numpy()
-    if (news := _detail(forecasts, "supremacy_from_news")) is not None:
-        tilts["team news"] = news.to_numpy()
+    for cause, name in (("stakes", "stakes"), ("team news", "supremacy_from_news")):
+        if (tilt := member_detail(forecasts, name)) is not None:
+            tilts[cause] = tilt.to_numpy()
     home_goals, away_goals = (table[f"{side}_expected_goals"].to_numpy() for side in SIDES)
     # Rates with a log ratio of r differ by tanh(r / 2) of their total. Each cause has its share.
     ratio = np.maximum(tilts.sum(axis=1).abs(), 1e-9)
     goals = tilts.mul((home_goals + away_goals) * np.tanh(ratio / 2) / ratio, axis=0).round(2)
     goals = goals.where(goals.abs() >= _LEAST_TILT, 0)
-    goals["other"] = (home_goals - away_goals - goals.sum(axis=1)).round(2)
+    goals["adjustment"] = _adjustments(forecasts).round(2)
+    return goals.assign(other=(home_goals - away_goals - goals.sum(axis=1)).round(2))
+
+
+def _adjustments(forecasts: pd.DataFrame) -> np.ndarray:
+    return np.full(len(forecasts), forecasts.get("adjustment", 0), float)
+
+
+def _drivers_in_words(forecasts: pd.DataFrame, table: pd.DataFrame) -> list[str]:
+    goals = drivers(forecasts, table)
+    if goals.columns.empty:
+        views = member_views(forecasts).groupby(level=0)["p_home"].agg(["min", "max"])
+        return [
+            f"members give a home win {low:.0%} to {high:.0%}"
+            for low, high in views.reindex(table.index).to_numpy()
+        ]
     return [
         "; ".join(
             f"{cause}: {home if tilt > 0 else away} +{abs(tilt):.2f}"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from pitchcast.models.competition import TABLE, RoundRobin
 from pitchcast.models.dynamic import DynamicStrength
@@ -64,7 +63,7 @@ def forecast_season(
     """
     layout, progress = schedule.layout, schedule.progress()
     assert layout
-    fixtures = _dated(schedule)[~progress.plan.matches.played]
+    fixtures = with_likely_dates(schedule)[~progress.plan.matches.played]
     fixtures = fixtures.join(forecasts.drop(columns=fixtures.columns, errors="ignore"))
     dates = outlook_dates(*_span(schedule, fixtures, len(progress.rounds)))
     outlook = strengths.team_outlook(layout.teams, dates, schedule.league, schedule.label)
@@ -102,17 +101,6 @@ def forecast_season(
     )
 
 
-def fit_and_forecast(
-    model: DynamicStrength,
-    history: pd.DataFrame,
-    schedule: Schedule,
-    forecasts: pd.DataFrame,
-    **options: int,
-) -> SeasonForecast:
-    """`forecast_season`, with strengths that a clone of `model` learns from `history`."""
-    return forecast_season(schedule, forecasts, clone(model).fit(history), **options)
-
-
 def slug(name: str) -> str:
     """A zone's or a stage's name as part of a column's."""
     return re.sub(r"\W+", "_", name.lower())
@@ -125,7 +113,7 @@ def label(name: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _dated(schedule: Schedule) -> pd.DataFrame:
+def with_likely_dates(schedule: Schedule) -> pd.DataFrame:
     """Undated pairings get days over what is left of the season, so that strengths drift."""
     season = schedule.season[["date", "home_team", "away_team"]].copy()
     if len(undated := schedule.undated) and schedule.layout:

@@ -10,6 +10,8 @@ import pandas as pd
 
 from pitchcast.pipeline.config.schema import Config
 
+INTERNALS = 60
+
 
 @dataclass(frozen=True)
 class RunInfo:
@@ -40,6 +42,8 @@ class Table:
     page_rows: int = 40
     summary_rows: int = 0
     """How many of its first rows join the summary of a run over several leagues."""
+    on_page: bool = True
+    """False where a panel shows the same."""
 
 
 @dataclass(frozen=True)
@@ -55,22 +59,50 @@ class Figure:
     title: str
     draw: partial
     note: str = ""
+    on_page: bool = True
+    """False where a panel shows the same."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A part of the page that has a template of its own, and no file.
+
+    `template` is a path from this folder, and knows `view` by that name. A `folded` panel opens
+    from its title.
+    """
+
+    template: str
+    view: Any
+    title: str = ""
+    note: str = ""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Masthead:
+    """What a page is about, and its date."""
+
+    name: str
+    dateline: str
 
 
 @dataclass(frozen=True)
 class Section:
     """A heading, then paragraphs, tables and figures. Sections are shown by rising `order`.
 
-    Findings are 10, supporting detail 50, and how the data were prepared 90. The `headline` opens
-    the section and is also printed in the terminal.
+    Findings are 10, supporting detail 50, and how the data were prepared 90. From `INTERNALS` on,
+    sections are folded. The `headline` opens the section and is also printed in the terminal, and
+    the first one opens the page.
     """
 
     title: str
-    items: Sequence[str | Table | Figure]
+    items: Sequence[str | Table | Figure | Panel]
     order: int = 50
     headline: str = ""
     league: str = ""
     """Set by the runner, in a run over several leagues."""
+    masthead: Masthead | None = None
+    """The first section that has one names the page, in place of the config's title."""
 
 
 @dataclass(frozen=True)

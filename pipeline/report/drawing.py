@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREEN, GREY = "#1f5fa8", "#d9731a", "#2e8b57", "#8a929c"
 OUTCOME_COLOURS = {"home": BLUE, "draw": GREY, "away": ORANGE}
 
+_DPI = 130
+_NO_DATE = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"])}
 _STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pitchcast",
     "text.parse_math": False,
     "font.size": 10,
     "axes.spines.top": False,
@@ -31,14 +35,21 @@ def new_figure(width: float, height: float) -> "Figure":
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def render_png(draw: Callable[[], "Figure"]) -> bytes:
+def render(draw: Callable[[], "Figure"], formats: Sequence[str]) -> dict[str, bytes]:
+    """The figure in each of `formats`, which are `png` and `svg`."""
     import matplotlib
 
     from pitchcast.pipeline.report.fonts import font_families
 
-    image = io.BytesIO()
+    images = {name: io.BytesIO() for name in formats}
     style: Any = _STYLE | {"font.family": font_families()}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "constrained_layout not applied")
-        draw().savefig(image, format="png", dpi=130)
-    return image.getvalue()
+        figure = draw()
+        if layout := figure.get_layout_engine():
+            # Left in place, it would draw the figure once more before each file.
+            layout.execute(figure)
+            figure.set_layout_engine(None)
+        for name, image in images.items():
+            figure.savefig(image, format=name, dpi=_DPI, metadata=_NO_DATE.get(name))
+    return {name: image.getvalue() for name, image in images.items()}

@@ -106,7 +106,12 @@ def run_leagues(whole: Run, inputs: Inputs, runner: StageRunner | None = None) -
         seconds.update(each.seconds)
     stacks = {name: stack for each in finished.values() for name, stack in each.stacks.items()}
     by_league = {league: each.content for league, each in finished.items()}
-    return Output(content + gather_leagues(by_league, several=len(leagues) > 1), seconds, stacks)
+    content += gather_leagues(by_league, several=len(leagues) > 1)
+    if len(leagues) > 1 and "forecast" in whole.config.stages:
+        from pitchcast.pipeline.stages.forecast import rank_all_teams
+
+        content += rank_all_teams(whole, inputs.table, content.exports["ratings"], list(finished))
+    return Output(content, seconds, stacks)
 
 
 def run_last_stages(

@@ -8,6 +8,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from pitchcast.pipeline.config.loading import ConfigSource, Overrides, Paths, load_config
@@ -20,7 +21,8 @@ from pitchcast.pipeline.matches.clubs import clubs_in
 from pitchcast.pipeline.matches.guests import without_guests
 from pitchcast.pipeline.matches.hindsight import fixture_columns
 from pitchcast.pipeline.matches.links import CUP_TIE
-from pitchcast.pipeline.matches.schema import is_played
+from pitchcast.pipeline.matches.schema import ODDS, is_played
+from pitchcast.pipeline.report.forecast.words import adjustment_note
 from pitchcast.pipeline.runner.locating import Meeting, locate
 from pitchcast.pipeline.runner.session import (
     fitted,
@@ -89,12 +91,15 @@ def predict_match(
             fixtures = fixtures[(fixtures["home_team"] == home) & (fixtures["away_team"] == away)]
             news, fixtures = _team_news(run, table, fixtures, absent)
             table = table.join(news.fixtures.columns)
-        prices, views, cautions = _forecast(run, table, fixtures, news)
-    chosen = prices[(prices["home_team"] == home) & (prices["away_team"] == away)]
+        prices, views, grids, cautions = _forecast(run, table, fixtures, news)
+    is_asked = (prices["home_team"] == home) & (prices["away_team"] == away)
+    chosen = prices[is_asked]
+    notes += [adjustment_note(each) for each in run.config.adjustments if each.team in {home, away}]
     if out:
         OutputFolder(out).replace({"forecast.csv": to_csv(chosen)})
     is_neutral = bool(fixtures.loc[chosen.index[0], "neutral"])
-    return MatchForecast(chosen.iloc[0], views.loc[chosen.index], is_neutral, notes + cautions)
+    members, scores = views.loc[chosen.index], grids[is_asked][0]
+    return MatchForecast(chosen.iloc[0], members, is_neutral, notes + cautions, scores)
 
 
 def _running_season(meeting: Meeting) -> tuple[pd.DataFrame, list[str]]:
@@ -120,7 +125,8 @@ def _pairings(
     """A whole league costs little more than one fixture, and puts later answers in the cache."""
     clubs = sorted({*clubs_in(season), *asked})
     pairs = permutations(clubs if len(clubs) <= _MOST_CLUBS_PAIRED else sorted(asked), 2)
-    known = fixture_columns(season, run.config.information, run.config.features.known_before)
+    # The odds are listed to be shown. The stack sees them only if its `information` allows.
+    known = fixture_columns(season, "odds", run.config.features.known_before)
     listed = season.loc[season["date"] >= first_day, known].drop(columns="season")
     if day:
         listed = listed[listed["date"] == pd.Timestamp(day)]
@@ -154,7 +160,7 @@ def _team_news(
 
 def _forecast(
     run: Run, table: pd.DataFrame, fixtures: pd.DataFrame, news: "PlayerNews | None"
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, list[str]]:
     config = run.config
     learners = [*config.base_learners.items(), *config.meta_candidates.items()]
     models = [name if each.model is None else each.model for name, each in learners]
@@ -163,9 +169,10 @@ def _forecast(
     if config.features.custom or not all(isinstance(m, str) and m in BUILT_INS for m in models):
         run = prepared(run)
 
-    def compute() -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-        from pitchcast.pipeline.forecasting.markets import member_views, priced
+    def compute() -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, list[str]]:
+        from pitchcast.pipeline.forecasting.markets import member_views, priced, score_grid
         from pitchcast.pipeline.forecasting.team_news import describe_news
+        from pitchcast.pipeline.stacking.score_grids import margin_changes
         from pitchcast.pipeline.stacking.stack import MissingMemberWarning, StaleResultsWarning
         from pitchcast.pipeline.stages.features import data_rules
 
@@ -179,9 +186,11 @@ def _forecast(
             texts = {"team_news": describe_news(news, fixtures, stack.forecast)} if news else {}
         cautions = [str(each.message) for each in caught if each.category is MissingMemberWarning]
         played = data_rules(ready).own(table[is_played(table)])
+        forecasts["adjustment"] = margin_changes(config.plain_adjustments, forecasts)
         return (
-            priced(forecasts, played).assign(**texts),
+            priced(forecasts, played).join(fixtures.reindex(columns=ODDS)).assign(**texts),
             member_views(forecasts),
+            score_grid(forecasts, played).probabilities,
             list(dict.fromkeys(cautions)),
         )
 

@@ -14,6 +14,7 @@ from pitchcast.pipeline.config.sources import ALL_LEAGUES
 from pitchcast.pipeline.errors import InputError, SettingError
 from pitchcast.pipeline.execution.cache import Cache
 from pitchcast.pipeline.execution.workers import Workers
+from pitchcast.pipeline.matches.clubs import clubs_in, find_club
 from pitchcast.pipeline.matches.hindsight import as_known_on
 from pitchcast.pipeline.matches.leagues import DEFAULT_LEAGUE, describe, neighbours
 from pitchcast.pipeline.sources.selection import named_leagues
@@ -59,9 +60,19 @@ def with_matches(run: Run) -> tuple[Run, pd.DataFrame, Products]:
         ALL_LEAGUES in config.leagues and len(leagues) > 1 and together
     ):
         leagues = [ALL_LEAGUES]
+    config = _with_clubs_as_in_data(config, table)
     if run.backdated:
         table = as_known_on(table, run.today, config.features.known_before)
     return replace(run, config=config.with_leagues(leagues), league=leagues[0]), table, products
+
+
+def _with_clubs_as_in_data(config: Config, table: pd.DataFrame) -> Config:
+    adjustments, aliases = [], config.matches.aliases
+    for each in config.adjustments:
+        team = find_club(each.team, clubs_in(table), aliases, key="adjustments")
+        adjustments.append(each.model_copy(update={"team": team}))
+    is_same = adjustments == config.adjustments
+    return config if is_same else config.model_copy(update={"adjustments": adjustments})
 
 
 def with_players(run: Run, table: pd.DataFrame) -> tuple[pd.DataFrame, Products]:

@@ -2,31 +2,42 @@
 
 import operator
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy, deepcopy
 from datetime import date
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from pitchcast.models.dynamic.adjustments import checked_adjustments
 from pitchcast.models.forecaster import Forecaster
+from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline.config.features import FeatureSettings
 from pitchcast.pipeline.config.learning import SplitSettings
 from pitchcast.pipeline.errors import InputError
+from pitchcast.pipeline.matches.clubs import clubs_in, find_club
 from pitchcast.pipeline.matches.schema import KEYS
 from pitchcast.pipeline.stacking import saving
 from pitchcast.pipeline.stacking.blueprints import blueprint_of, parameters_of
 from pitchcast.pipeline.stacking.members import Blueprint, JobMap, in_this_process
 from pitchcast.pipeline.stacking.predictions import Merged, Predictions, tabulate
 from pitchcast.pipeline.stacking.reading import checked_matches, with_newer
+from pitchcast.pipeline.stacking.score_grids import (
+    Adjustments,
+    ensemble_grid,
+    margin_changes,
+    with_margins_moved,
+)
 from pitchcast.pipeline.stacking.state import SeasonModels, StackState, walk_stack
 from pitchcast.pipeline.stacking.typed_fixtures import FixtureReader
+
+Fitted = TypeVar("Fitted", bound=Forecaster)
 
 _DAY = pd.Timedelta(days=1)
 _LONGEST_BREAK = pd.Timedelta(days=120)
@@ -161,6 +172,22 @@ class Stack(Forecaster):
         table = tabulate(asked[KEYS], merged, ensemble).assign(known_until=self.last_result_)
         return table.set_axis(fixtures.index)
 
+    def score_grid(self, fixtures: pd.DataFrame, adjustments: Adjustments = ()) -> ScoreGrid:
+        """The probability of every score of each fixture, for any total, handicap or result.
+
+        Its `outcomes()` are the ensemble's forecasts. `adjustments` are those of a config, such as
+        `[{"team": "Arsenal", "goals": -0.3}]`, and move them.
+        """
+        forecasts, history = self.predict(fixtures), self._state.history
+        own = history[history["league"].isin(forecasts["league"])]
+        clubs, aliases = clubs_in(self.matches_), self.aliases or {}
+        spelt = [
+            each.model_dump() | {"team": find_club(each.team, clubs, aliases, key="adjustments")}
+            for each in checked_adjustments(adjustments)
+        ]
+        grid = ensemble_grid(forecasts, own if len(own) else history)
+        return with_margins_moved(grid, margin_changes(spelt, forecasts))
+
     def walk_forward(self, matches: pd.DataFrame, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Forecast each dated fixture from the matches of earlier days, leaving the stack as it is.
 
@@ -182,6 +209,29 @@ class Stack(Forecaster):
         earlier._start(table, self._state.blueprint, self._state.run)
         earlier._state = self._state.before(morning)
         return earlier
+
+    def through(self, days: Iterable[date]) -> Iterator[Self]:
+        """`as_of` each of the rising `days`, for the price of one fit.
+
+        Each copy hands its models on to the next, so use it before asking for that.
+        """
+        state = None
+        for day in days:
+            earlier = self.as_of(day)
+            if state:
+                state.extend(earlier._state.history)
+                state.seasons |= earlier._state.seasons
+                earlier._state = state
+            state = earlier._state
+            yield earlier
+
+    def forecaster(self, kind: type[Fitted]) -> Fitted | None:
+        """The first member of that class, fitted. Unlike `members_`, it trains nothing else."""
+        check_is_fitted(self)
+        for member in self._state.blueprint.members.values():
+            if isinstance(member.estimator, kind):
+                return cast(Fitted, self._state.forecaster(member))
+        return None
 
     @property
     def members_(self) -> dict[str, Any]:

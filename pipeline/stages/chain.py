@@ -27,6 +27,7 @@ STAGES = {
     "tune": "tune:tune_base_learners",
     "stack": "stack:train_stack",
     "evaluate": "evaluate:evaluate",
+    "history": "history:replay_mornings",
     "forecast": "forecast:forecast_fixtures",
     "simulate": "simulate:simulate_season",
     "coverage": "coverage:check_coverage",

@@ -9,4 +9,5 @@ def write_report(run: Run, content: Content) -> dict[str, bytes]:
     """`report.html` and the figures, by file name, from what every other stage added."""
     jobs = figure_jobs(content)
     images = dict(zip(jobs, run.workers.map(list(jobs.values()), "Figures"), strict=True))
-    return images | {"report.html": render_page(run.info, content, images).encode()}
+    files = {name: formats["png"] for name, formats in images.items()}
+    return files | {"report.html": render_page(run.info, content, images).encode()}

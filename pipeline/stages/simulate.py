@@ -9,8 +9,8 @@ from pitchcast.pipeline.evaluation.backtest import Backtest
 from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
 from pitchcast.pipeline.forecasting.hindcast import Hindcaster
 from pitchcast.pipeline.forecasting.schedule import Schedule
-from pitchcast.pipeline.forecasting.season import SeasonForecast, fit_and_forecast
-from pitchcast.pipeline.report.season import describe_season
+from pitchcast.pipeline.forecasting.season import SeasonForecast, forecast_season
+from pitchcast.pipeline.report.forecast.season import describe_season
 from pitchcast.pipeline.stacking.data import StackData
 from pitchcast.pipeline.stages.context import Run, described_by
 
@@ -26,11 +26,10 @@ def simulate_season(
         logger.warning("%s is not simulated: %s", schedule.league, schedule.doubt)
         return None
     job = partial(
-        fit_and_forecast,
-        strength_model(run),
-        features.history,
+        forecast_season,
         schedule,
         forecast.table,
+        forecast.strengths,
         simulations=run.config.season.simulations,
         seed=run.config.seed,
     )

@@ -6,7 +6,7 @@ from matplotlib.colors import to_hex
 from pitchcast.pipeline import PitchcastError, run
 from pitchcast.pipeline.report import fonts
 from pitchcast.pipeline.report.content import Figure
-from pitchcast.pipeline.report.drawing import render_png
+from pitchcast.pipeline.report.drawing import render
 from support.leagues import generate_league
 
 WIDE = "team,2010,2011\nホークス,3.5,2\nLions,1.5,2.5\n=Marines,1,1.5\n"
@@ -66,10 +66,10 @@ def test_the_central_league_is_reproduced(central):
 def test_japanese_is_drawn_with_no_font_from_the_machine(central, monkeypatch):
     monkeypatch.setattr(fonts, "_INSTALLED_FALLBACKS", ())
     monkeypatch.setattr(fonts, "font_families", fonts.font_families.__wrapped__)
-    render_png(chart(central))
+    render(chart(central), ["png"])
     monkeypatch.setattr(fonts, "font_families", lambda: ["DejaVu Sans"])
     with pytest.raises(UserWarning, match="Glyph"):
-        render_png(chart(central))
+        render(chart(central), ["png"])
 
 
 def test_strengths_from_matches_give_each_club_its_wins(tmp_path):

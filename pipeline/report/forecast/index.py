@@ -1,0 +1,59 @@
+"""The top of a page of several competitions: one ranking of all their teams."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pitchcast.pipeline.matches.leagues import describe
+from pitchcast.pipeline.report.content import Content, Masthead, Panel, RunInfo, Section
+from pitchcast.pipeline.report.forecast.boards import (
+    Board,
+    board_panel,
+    number_column,
+    place_column,
+    team_column,
+    text_column,
+)
+from pitchcast.pipeline.report.forecast.charts import SDS_IN_90_PERCENT
+from pitchcast.pipeline.report.forecast.words import listed, long_date
+
+_SHOWN = 10
+_NOTE = (
+    "A rating is the goals by which a team would beat the average one in its ranking, on neutral "
+    "ground, give or take a 90% interval. Attack and defence add up to it."
+)
+
+
+def describe_ranking(info: RunInfo, ratings: pd.DataFrame, leagues: Sequence[str]) -> Content:
+    groups = [group.set_index("team") for _, group in ratings.groupby("group")]
+    items: list[str | Panel] = []
+    for group in groups:
+        title = listed(describe(league).name for league in group["league"].unique())
+        items.append(board_panel([_board(group.head(_SHOWN))], title if len(groups) > 1 else ""))
+        if len(group) > _SHOWN:
+            items.append(board_panel([_board(group)], f"All {len(group):,} teams", folded=True))
+    leaders = listed(group.index[0] for group in groups)
+    headline = f"{leaders} are the strongest of these {len(ratings):,} teams."
+    if len(groups) > 1:
+        headline = (
+            f"{leaders} lead {len(groups)} separate rankings: no matches in the data link their "
+            "competitions, so they cannot be put on one scale."
+        )
+    masthead = Masthead(f"{len(leagues)} competitions", long_date(info.today))
+    section = Section("The ranking", [*items, _NOTE], 0, headline if groups else "", "", masthead)
+    return Content([section], exports={"ratings": ratings})
+
+
+def _board(group: pd.DataFrame) -> Board:
+    leagues = group["league"].map(lambda league: describe(league).name)
+    reaches = [f"± {SDS_IN_90_PERCENT * sd:.2f}" for sd in group["sd"]]
+    return Board(
+        [
+            place_column(group["rank"]),
+            team_column(group.index, leagues.to_dict()),
+            text_column("League", leagues, "wide"),
+            number_column("Attack", group["attack"], decimals=2, sign=True),
+            number_column("Defence", group["defence"], decimals=2, sign=True),
+            number_column("Rating", group["rating"], decimals=2, sign=True, asides=reaches),
+        ]
+    )
