@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pitchcast.pipeline.errors import PitchcastError
     from pitchcast.pipeline.features.team_news_frames import add_team_news
-    from pitchcast.pipeline.runner import Result, compare, run
+    from pitchcast.pipeline.runner.comparing import compare
+    from pitchcast.pipeline.runner.result import Result
+    from pitchcast.pipeline.runner.whole_run import run
     from pitchcast.pipeline.stacking.stack import Stack
 
 __all__ = ["PitchcastError", "Result", "Stack", "add_team_news", "compare", "run"]
 
 _HOMES = {
     "PitchcastError": "errors",
-    "Result": "runner",
+    "Result": "runner.result",
     "Stack": "stacking.stack",
     "add_team_news": "features.team_news_frames",
-    "compare": "runner",
-    "run": "runner",
+    "compare": "runner.comparing",
+    "run": "runner.whole_run",
 }
 
 

@@ -1,5 +1,7 @@
 """The command line. Commands import their work when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -34,6 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and end with its exit status."""
     from pitchcast.pipeline.cli.terminal import complain, notify, terminal
 
+    # Importing pandas and scikit-learn sets off many collections that find no garbage, and so does
+    # the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         with terminal():
             # Patterns are ours to expand. On Windows, Typer would turn one into many arguments.

@@ -9,7 +9,7 @@ import typer
 from pitchcast.pipeline.cli.terminal import complain, output_diverted, say, say_json, show
 
 if TYPE_CHECKING:
-    from pitchcast.pipeline.runner import Result
+    from pitchcast.pipeline.runner.result import Result
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")
@@ -45,10 +45,10 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a config's stages, or compare its variants, and write the report."""
-    from pitchcast.pipeline import runner
+    from pitchcast import pipeline
 
     with output_diverted() if as_json else nullcontext():
-        result = runner.run(
+        result = pipeline.run(
             config,
             matches=matches or (),
             out=out,
@@ -74,9 +74,9 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare finished runs with the first, on the test matches that they share."""
-    from pitchcast.pipeline import runner
+    from pitchcast import pipeline
 
-    _present(runner.compare(runs, out=out, set=overrides or ()), as_json=as_json)
+    _present(pipeline.compare(runs, out=out, set=overrides or ()), as_json=as_json)
 
 
 def _present(result: "Result", *, as_json: bool) -> None:

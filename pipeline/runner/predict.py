@@ -16,6 +16,7 @@ from pitchcast.pipeline.config.players import Absence
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.execution.csv_text import to_csv
 from pitchcast.pipeline.execution.output import OutputFolder
+from pitchcast.pipeline.execution.workers import Workers
 from pitchcast.pipeline.forecasting.one_match import MatchForecast
 from pitchcast.pipeline.matches.clubs import clubs_in
 from pitchcast.pipeline.matches.guests import without_guests
@@ -207,7 +208,11 @@ def _stack(run: Run, table: pd.DataFrame, fixtures: pd.DataFrame) -> "Stack":
     rules, aliases = data_rules(run), run.config.matches.aliases
     if not run.lineup.has_choices:
         blueprint = run.lineup.blueprint(rules, run.config.seed)
-        return Stack.from_blueprint(blueprint, table, aliases, run=run.workers.map)
+        roles = {each.can.role for each in [*blueprint.members.values(), blueprint.meta]}
+        # Without a network, the fits take less time than starting workers would.
+        is_quick = "network" not in roles and not (run.config.workers or run.config.cluster)
+        workers = Workers(run.cache) if is_quick else run.workers
+        return Stack.from_blueprint(blueprint, table, aliases, run=workers.map)
     # With the fixture listed, its season is the test, as in a forecast of it.
     asked = FixtureReader(table, rules, aliases).read(fixtures.head(1), default_day=None)
     listed = pd.concat([table, asked]).sort_values("date", kind="stable", ignore_index=True)

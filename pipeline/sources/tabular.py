@@ -12,8 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
-
-from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag
+from typing import TYPE_CHECKING
 
 from pitchcast.pipeline.errors import InputError
 from pitchcast.pipeline.matches.findings import quoted
@@ -29,6 +28,9 @@ from pitchcast.pipeline.sources.headers import (
 )
 from pitchcast.pipeline.sources.nested import json_rows
 from pitchcast.pipeline.sources.workbooks import USUAL_EPOCH, Grid, parquet_grids, workbook_grids
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _FORMATS = "Save it as CSV, TSV, xlsx or Parquet."
 
@@ -191,6 +193,8 @@ def _lines(text: str, name: str) -> Iterator[str]:
 
 
 def _html(text: str, name: str) -> list[Grid]:
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
     limits.MARKUP_BYTES.check(len(text), name)
     limits.MARKUP_TAGS.check(text.count("<"), name)
     try:
@@ -208,8 +212,10 @@ def _html(text: str, name: str) -> list[Grid]:
     ]
 
 
-def _html_rows(table: Tag) -> list[list[str]]:
+def _html_rows(table: "Tag") -> list[list[str]]:
     """In the order of the text, since a page may leave its cells and rows unclosed."""
+    from bs4 import NavigableString, Tag
+
     rows: list[list[list[str]]] = []
     for node in table.descendants:
         kind = node.name if isinstance(node, Tag) else type(node)
