@@ -62,12 +62,16 @@ class Scoreboard:
         return self.test.groupby("match")["season"].first()
 
     @cached_property
-    def _by_seed(self) -> pd.DataFrame:
-        return self.test.set_index(["model", "seed"], append=True)[SCORES].unstack([1, 2])
+    def _by_seed(self) -> dict[str, pd.DataFrame]:
+        matches = self.test.index.unique().sort_values()
+        return {
+            model: own.pivot(columns="seed", values=SCORES).reindex(matches)
+            for model, own in self.test.groupby("model")
+        }
 
     def by_seed(self, score: str, model: str) -> pd.DataFrame:
         """The model's test scores, with a row for each match and a column for each seed."""
-        return self._by_seed[score][model].dropna(axis="columns", how="all")
+        return self._by_seed[model][score]
 
     def lacks_seeds(self, *models: str) -> bool:
         return any(
@@ -79,6 +83,7 @@ class Scoreboard:
     ) -> Estimate:
         """The model's mean score minus the rival's, on the test `matches` that both forecast."""
         ours, theirs = (self.by_seed(score, name) for name in (model, rival))
-        rows = ours.index if matches is None else matches
-        found = Estimate.difference(ours.loc[rows], theirs.loc[rows])
+        if matches is not None:
+            ours, theirs = ours.loc[matches], theirs.loc[matches]
+        found = Estimate.difference(ours, theirs)
         return found.without_interval() if self.lacks_seeds(model, rival) else found
