@@ -84,6 +84,8 @@ class Config(Settings):
     """Dotted keys, each with a list of values. Every combination is a variant."""
     steps: StepsSettings | None = None
     """Also run the steps from another config to this one. A run of variants leaves them out."""
+    export: bool = False
+    """Also write every table as LaTeX and Markdown, and every figure as SVG and PDF."""
 
     matches: MatchesSettings = Field(default_factory=MatchesSettings)
     players: PlayersSettings = Field(default_factory=PlayersSettings)

@@ -11,6 +11,7 @@ from pitchcast.pipeline.config.sources import ALL_LEAGUES
 from pitchcast.pipeline.execution.cache import library_versions
 from pitchcast.pipeline.execution.csv_text import to_csv
 from pitchcast.pipeline.execution.output import FORMAT_VERSION
+from pitchcast.pipeline.report.export import table_files
 from pitchcast.pipeline.report.leagues import tables_in, with_league
 from pitchcast.pipeline.runner.leagues import Output
 from pitchcast.pipeline.runner.result import Result
@@ -23,6 +24,8 @@ def packed(run: Run, output: Output, folder: Path) -> tuple[Result, dict[str, by
     tables, record = tables_in(content.sections), run_record(run, output)
     files |= {f"{name}.csv": _csv(run, frame) for name, frame in content.exports.items()}
     files |= {f"tables/{name}.csv": _csv(run, frame) for name, frame in tables.items()}
+    if run.config.export:
+        files |= table_files(content, tables)
     files["run.json"] = json.dumps(record, indent=2, default=str).encode()
     tables |= content.exports
     return Result(folder, tables, dict(output.stacks), [*content.sections], record), files
