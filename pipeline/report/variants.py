@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 _WORDS = {"rps": "RPS", "log_loss": "log loss", "accuracy": "accuracy"}
 _LEARNERS = ("base_learners", "meta_candidates")
 _MOST_NAMED = 4
+_NO_EFFECT_ON_SCORES = {
+    *(*WHOLE_RUN_KEYS, "title", "forecast", "season"),
+    *("goals", "strengths", "tracking", "mass", "regression"),
+}
 
 
 def describe_comparison(comparison: Comparison, failures: Mapping[str, str]) -> Content:
@@ -27,7 +31,7 @@ def describe_comparison(comparison: Comparison, failures: Mapping[str, str]) -> 
     table, runs = comparison.table(), comparison.runs
     sections = [_answer(runs, table)] if len(table) else []
     if failures:
-        headline = f"{_listed(list(failures))} failed, and the comparison does without."
+        headline = f"The comparison lacks {_listed(list(failures))}, which failed."
         reasons = [f"{name}: {reason}" for name, reason in failures.items()]
         sections.append(Section("Variants that failed", reasons, order=6, headline=headline))
     lone = "" if len(table) else f"Only {runs[0].name} ran, so there is nothing to compare it with."
@@ -40,7 +44,7 @@ def describe_comparison(comparison: Comparison, failures: Mapping[str, str]) -> 
 def _answer(runs: Sequence[ScoredRun], table: pd.DataFrame) -> Section:
     first, tests = runs[0].name, table["p_value"].notna().sum()
     method = (
-        f"Intervals count the variation between matches and between seeds. They and the p-values "
+        "Intervals count the variation between matches and between seeds. They and the p-values "
         f"are corrected for {tests} comparisons by Holm's method, so where nothing differs, the "
         "chance of any verdict other than unclear is at most 5%."
     )
@@ -129,7 +133,7 @@ def _settings(runs: Sequence[ScoredRun]) -> Table | str:
 
 def _chosen_settings(record: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
     """Settings by dotted key. An earlier release's run lacks some, which have their defaults."""
-    config = {k: v for k, v in record["config"].items() if k not in {"title", *WHOLE_RUN_KEYS}}
+    config = {k: v for k, v in record["config"].items() if k not in _NO_EFFECT_ON_SCORES}
     usual, names = LearnerSettings().model_dump(mode="json"), {}
     for group in _LEARNERS:
         learners = config.get(group, {})

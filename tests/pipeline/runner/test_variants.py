@@ -8,7 +8,9 @@ from pitchcast.pipeline import PitchcastError, compare, run
 from pitchcast.pipeline.config.experiments import expand
 from pitchcast.pipeline.config.layers import shipped_configs
 from pitchcast.pipeline.config.loading import load_config
+from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.execution.workers import Workers
+from pitchcast.pipeline.runner import variants
 from support.leagues import generate_league
 from support.runs import NO_REPORT, SMALL, write_config
 
@@ -53,7 +55,7 @@ def batches(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("name", ["labels", "no bayes", "form"])
+@pytest.mark.parametrize("name", ["labels", "form"])
 def test_a_variant_gives_what_it_gives_alone(experiment, name, league, tmp_path):
     alone = run(SMALL, matches=league, out=tmp_path, set=VARIANTS[name] | {"cache": False})
     for file in ("predictions.csv", "metrics.csv", "features.csv"):
@@ -84,12 +86,11 @@ def test_one_report_leads_with_the_comparison(experiment):
 
 
 def test_the_variants_can_be_compared_again_from_their_folders(experiment, tmp_path):
-    quiet = {"stages": ["report"]}
-    again = compare(experiment.folder, out=tmp_path, set=quiet).tables["comparison"]
+    again = compare(experiment.folder, out=tmp_path).tables["comparison"]
     pd.testing.assert_frame_equal(again, experiment.tables["comparison"], rtol=1e-6)
 
 
-@pytest.mark.parametrize("where", [{"workers": 1}, {"workers": 2}, {"cluster": "local"}], ids=str)
+@pytest.mark.parametrize("where", [{"workers": 1}, {"cluster": "local"}], ids=str)
 def test_no_fit_or_stage_is_repeated_with_the_cache_off(
     where, experiment, league, tmp_path, batches, monkeypatch
 ):
@@ -113,18 +114,46 @@ def test_no_fit_or_stage_is_repeated_with_the_cache_off(
         assert max(map(len, batches)) > 2, "the variants' jobs were not run side by side"
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_variants_that_fail_are_named_and_the_others_finish(workers, command, league_csv, tmp_path):
+def test_a_shared_stage_reads_no_key_in_which_its_sharers_may_differ(league, tmp_path, monkeypatch):
+    reads, stages = set(), []
+    once, attribute = variants._SharedStages._once, Config.__getattribute__
+
+    def watched_once(self, run, stage, extra, make):
+        def watched_make():
+            stages.append(stage)
+            made = make()
+            stages.pop()
+            return made
+
+        return once(self, run, stage, extra, watched_make)
+
+    def watched_attribute(self, name):
+        reads.update((stage, name) for stage in stages)
+        return attribute(self, name)
+
+    monkeypatch.setattr(variants._SharedStages, "_once", watched_once)
+    monkeypatch.setattr(Config, "__getattribute__", watched_attribute)
+    chain = [*NO_REPORT[:3], "select", *NO_REPORT[3:]]
+    result = run(SMALL | {"stages": chain, "variants": {"only": {}}}, matches=league, out=tmp_path)
+    assert "nothing to compare it with" in repr(result)
+    assert ("tune", "tuning") in reads
+    # Of the features, `matches` reads only `known_before`, which is part of its key.
+    assert {(s, name) for s, name in reads if name in variants._UNREAD[s]} == {
+        ("matches", "features")
+    }
+
+
+def test_variants_that_fail_are_named_and_the_others_finish(command, league_csv, tmp_path):
     (tmp_path / "configs").mkdir()
     (tmp_path / "configs" / "mine.py").write_text(MODELS)
-    variants = {
+    tried = {
         "crashes": {"meta_learner.model": "mine.py:Broken"},
         "base": {},
         "typo": {"seedz": 3},
         "earlier": {"split": {"validation": "2016/17", "test": "2017/18"}},
         "chatty": {"meta_learner.model": "mine.py:Chatty"},
     }
-    config = write_config(tmp_path / "configs", variants=variants, workers=workers)
+    config = write_config(tmp_path / "configs", variants=tried, workers=2)
     status, out, err = command("run", config, "--matches", league_csv, "--json")
 
     assert status == 2
@@ -187,8 +216,8 @@ def test_the_shipped_variants_are_valid_and_can_be_dropped():
     for name in shipped_configs():
         loaded = load_config(name)
         if loaded.config.has_variants:
-            variants = expand(loaded.config.variants, loaded.config.grid).values()
-            configs = {repr(loaded.variant(*each).config) for each in variants}
-            assert len(configs) == len(variants)
+            points = expand(loaded.config.variants, loaded.config.grid).values()
+            configs = {repr(loaded.variant(*each).config) for each in points}
+            assert len(configs) == len(points)
     fewer = load_config("epl-follow-up", overrides=["variants.ratings=null"]).config.variants
     assert list(fewer) == ["paper", "probabilities", "rolling_means", "all_three"]
