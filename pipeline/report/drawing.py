@@ -12,7 +12,10 @@ BLUE, ORANGE, GREEN, GREY = "#1f5fa8", "#d9731a", "#2e8b57", "#8a929c"
 OUTCOME_COLOURS = {"home": BLUE, "draw": GREY, "away": ORANGE}
 
 _DPI = 130
-_NO_DATE = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"])}
+_NO_DATE = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+}
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "pitchcast",
@@ -36,7 +39,7 @@ def new_figure(width: float, height: float) -> "Figure":
 
 
 def render(draw: Callable[[], "Figure"], formats: Sequence[str]) -> dict[str, bytes]:
-    """The figure in each of `formats`, which are `png` and `svg`."""
+    """The figure in each of `formats`, such as `png`, `svg` and `pdf`."""
     import matplotlib
 
     from pitchcast.pipeline.report.fonts import font_families

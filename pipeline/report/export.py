@@ -1,13 +1,15 @@
-"""Tables as LaTeX and Markdown, for a paper or a post. Users' text stays text in both."""
+"""Tables as LaTeX and Markdown, and figures as SVG and PDF. Users' text stays text in each."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from pitchcast.pipeline.report.cells import cells
 from pitchcast.pipeline.report.content import Content, Table
+from pitchcast.pipeline.report.drawing import render
 
 _LATEX = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
@@ -20,6 +22,16 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _ROWS_ON_A_PAGE = 40
 _LONG_TEXT = 40
 _SHRUNK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+
+
+def figure_files(png_name: str, draw: partial) -> dict[str, bytes]:
+    """The SVG and PDF files that belong beside a figure's PNG file."""
+    import matplotlib
+
+    # TrueType, since journals refuse matplotlib's default of Type 3.
+    with matplotlib.rc_context({"pdf.fonttype": 42}):
+        images = render(draw, ("svg", "pdf"))
+    return {f"{png_name.removesuffix('.png')}.{kind}": image for kind, image in images.items()}
 
 
 def table_files(content: Content, frames: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
