@@ -40,9 +40,9 @@ class Inputs:
     def read(cls, run: Run) -> "Inputs":
         if "matches" not in run.config.stages:
             return cls()
-        typed = run.config
+        typed = dict(run.config)
         run, table, read = with_matches(run)
-        settings = {name: value for name, value in run.config if value is not getattr(typed, name)}
+        settings = {name: value for name, value in run.config if value is not typed[name]}
         table, players = with_players(run, table)
         content = Content()
         for products in (read, players):

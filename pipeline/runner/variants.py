@@ -138,6 +138,8 @@ def run_variants(
     reasons = {name: str(error) for name, error in failures.items()}
     content = describe_comparison(Comparison.of(compared), reasons) + _overview(results, places)
     output = Output(content + Content(facts={"failed": reasons}))
+    league = compared[0].record["config"]["league"]
+    whole = replace(whole, config=whole.config.model_copy(update={"league": league}))
     result, files = packed(whole, run_last_stages(whole, output, stages=["report"]), folder.path)
     for name, each in finished.items():
         files |= {f"{places[name]}/{file}": content for file, content in each.files.items()}
@@ -170,6 +172,7 @@ def _overview(results: Mapping[str, Result], places: Mapping[str, str]) -> Conte
         {n: each.tables["metrics"] for n, each in results.items()}, names=["variant"]
     )
     facts = {
+        "source": "; ".join(dict.fromkeys(each.record["source"] for each in results.values())),
         "device": max(each.record["device"] for each in results.values()),
         "variants": {name: places[name] for name in results},
     }
