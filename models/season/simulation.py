@@ -38,7 +38,7 @@ class SeasonOdds:
     zones: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Each club's chance of each zone, and of playing in each knockout round."""
     swings: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """For each zone, the chance of each side of each fixture if it wins, less that if it loses.
+    """For each zone and round, each fixture's sides' chance if they win, less that if they lose.
 
     Shape (fixtures, 2). NaN where one of those results never came up.
     """
@@ -83,8 +83,8 @@ def play(
     points = np.empty((teams, simulations), np.float32)
     positions = np.zeros((teams, places))
     counts: dict[str, np.ndarray] = {}
-    # By zone, then by whether the side won or lost, then by side and fixture.
-    in_zone = np.zeros((len(plan.zones), 2, *sides.shape))
+    # For each zone or round: by whether the side won or lost, then by side and fixture.
+    in_zone: dict[str, np.ndarray] = {}
     decisive = np.zeros((2, *sides.shape))
     for done in range(0, simulations, size):
         batch = _Batch(plan, scorer, rng, min(size, simulations - done))
@@ -99,17 +99,17 @@ def play(
         won_and_lost = np.array([goals > goals[::-1], goals < goals[::-1]])
         decisive += np.count_nonzero(won_and_lost, axis=-1)
         packed = np.packbits(won_and_lost, axis=-1)
-        for number, members in enumerate(zones.values()):
+        for name, members in (batch.rounds | zones).items():
             both = packed & np.packbits(members, axis=-1)[sides]
-            in_zone[number] += np.bitwise_count(both).sum(axis=-1)
+            in_zone[name] = in_zone.get(name, 0) + np.bitwise_count(both).sum(axis=-1)
     with np.errstate(invalid="ignore"):
-        given = in_zone / decisive
+        given = {name: count / decisive for name, count in in_zone.items()}
     return SeasonOdds(
         plan.teams,
         positions / simulations,
         points,
         {name: count / simulations for name, count in counts.items()},
-        {name: (won - lost).T for name, (won, lost) in zip(plan.zones, given, strict=True)},
+        {name: (won - lost).T for name, (won, lost) in given.items()},
     )
 
 
