@@ -98,7 +98,7 @@ def test_a_small_network_is_searched_stacked_and_reported(command, tmp_path, lea
     status, _, error = command("run", config, "--matches", league_csv, "--out", "out")
     assert status == 0, error
     assert "mlp" in Path("out/metrics.csv").read_text()
-    assert "data:image/png" in Path("out/report.html").read_text("utf-8")
+    assert "data:image/svg+xml" in Path("out/report.html").read_text("utf-8")
 
 
 def test_a_match_is_forecast(command):

@@ -92,7 +92,7 @@ class Section:
 
     Findings are 10, supporting detail 50, and how the data were prepared 90. From `INTERNALS` on,
     sections are folded. The `headline` opens the section and is also printed in the terminal, and
-    the first one opens the page.
+    the first findings' open the page.
     """
 
     title: str

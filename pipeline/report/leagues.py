@@ -56,9 +56,8 @@ def _summary(sections: Sequence[Section]) -> list[Section]:
     for name, parts in _by_name(sections).items():
         if count := parts[0].summary_rows:
             rows = pd.concat([part.frame.head(count) for part in parts], ignore_index=True)
-            tables.append(
-                replace(
-                    parts[0], name=f"summary_{name}", frame=rows, in_terminal=True, page_rows=200
-                )
-            )
+            # Leagues have different zones, and so different columns.
+            formats = {column: spec for part in parts for column, spec in part.formats.items()}
+            summary = replace(parts[0], name=f"summary_{name}", frame=rows, formats=formats)
+            tables.append(replace(summary, in_terminal=True, page_rows=200))
     return [Section("All leagues", tables, order=0)] if tables else []

@@ -25,6 +25,9 @@ from pitchcast.pipeline.report.drawing import render
 _FOLDER = Path(__file__).parent
 _MOST_ROWS = 1000
 """A longer table is whole only in its CSV file."""
+_ANSWERS_BELOW = 13
+"""The headlines of sections with a lower `order` open the page."""
+_PHONE_CHARACTERS = 50
 _LEAGUES_AT = 15
 """Several leagues' own parts follow the shared sections that have a lower `order` than this."""
 _SVG_FONT = b'<style type="text/css">text{font-family:system-ui,sans-serif!important}'
@@ -40,7 +43,7 @@ class _Part:
 
     id: str
     masthead: Masthead
-    answer: str
+    answers: list[str]
     sections: list[Section]
     internals: list[Section]
 
@@ -88,6 +91,7 @@ def render_page(info: RunInfo, content: Content, images: Images) -> str:
         leagues_at=_LEAGUES_AT,
         source=content.facts.get("source"),
         cells=cells,
+        is_broad=_is_broad,
         most_rows=_MOST_ROWS,
         image=lambda section, item: _embedded(images[_figure_file(section, item)]["svg"]),
         script=script,
@@ -96,22 +100,29 @@ def render_page(info: RunInfo, content: Content, images: Images) -> str:
 
 
 def _part(name: str, masthead: Masthead, sections: Sequence[Section]) -> _Part:
-    """The first headline moves to the top, and neighbours with one title become one section."""
+    """The main headlines move to the top, and neighbours with one title become one section."""
     ordered = sorted(sections, key=lambda section: section.order)
     masthead = next((section.masthead for section in ordered if section.masthead), masthead)
-    answer, shown = "", list[Section]()
+    answers, shown = list[str](), list[Section]()
     for section in ordered:
         items = [item for item in section.items if getattr(item, "on_page", True)]
         headline = section.headline
-        if not answer:
-            answer, headline = headline, ""
+        if headline and (not answers or section.order < _ANSWERS_BELOW):
+            answers, headline = [*answers, headline], ""
         if shown and shown[-1].title == section.title:
             items = [*shown[-1].items, *filter(None, [headline]), *items]
             shown[-1] = replace(shown[-1], items=items)
         elif items or headline:
             shown.append(replace(section, items=items, headline=headline))
     findings = [section for section in shown if section.order < INTERNALS] or shown
-    return _Part(name, masthead, answer, findings, shown[len(findings) :])
+    return _Part(name, masthead, answers, findings, shown[len(findings) :])
+
+
+def _is_broad(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a table is too wide for a phone, which then shows each row as a block."""
+    columns = zip(headings, *rows, strict=True)
+    widths = (max(map(len, [*heading.split(), *texts])) + 1.5 for heading, *texts in columns)
+    return sum(widths) > _PHONE_CHARACTERS
 
 
 def _embedded(svg: bytes) -> str:
@@ -132,4 +143,4 @@ def _dateline(info: RunInfo, facts: Mapping[str, Any]) -> str:
         parts.append(f"as of {info.today}")
     if "device" in facts:
         parts.append(f"trained on {facts['device'].upper()}")
-    return " · ".join(parts)
+    return " · ".join(filter(None, parts))

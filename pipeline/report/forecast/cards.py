@@ -13,7 +13,12 @@ from pitchcast.pipeline.forecasting.fixtures import FixtureForecasts
 from pitchcast.pipeline.forecasting.season import SeasonForecast
 from pitchcast.pipeline.matches.schema import ODDS, SIDES
 from pitchcast.pipeline.report.cells import percent
-from pitchcast.pipeline.report.forecast.words import in_a_sentence, short_date, signed
+from pitchcast.pipeline.report.forecast.words import (
+    in_a_sentence,
+    is_consolation,
+    short_date,
+    signed,
+)
 
 IMPORTANCE = (0.03, 0.1, 0.2)
 """The swings in a side's chance of a zone that earn one, two and three dots."""
@@ -38,13 +43,16 @@ class Card:
 def fixture_cards(forecast: FixtureForecasts, season: SeasonForecast | None) -> dict[int, Card]:
     """A card for each row of the forecast's table, by its index."""
     swings = season.swings.to_dict("index") if season else {}
+    goals = season.zones if season else {}
+    if season and season.tournament is not None:
+        goals = goals | {c: name for c, name in season.rounds.items() if not is_consolation(c)}
     drivers = forecast.drivers.to_dict("index")
     views: dict[int, list[Sequence[str]]] = {}
     for index, name, *chances in forecast.members[["member", *PROBABILITIES]].itertuples():
         views.setdefault(index, []).append([name, *(percent(each, 0) for each in chances)])
     cards = {}
     for index, row in forecast.table.to_dict("index").items():
-        stakes = _stakes(row, swings[index], season.zones) if season and index in swings else []
+        stakes = _stakes(row, swings.get(index, {}), goals)
         size, team, zone = stakes[0] if stakes else (0, "", "")
         importance = sum(abs(size) >= least for least in IMPORTANCE)
         tables: list[_Table] = [

@@ -1,5 +1,6 @@
 """The report on the fixtures still to be played."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -67,15 +68,15 @@ def describe_fixtures(
         files = _files(shown, forecast.members.loc[shown.index], is_dated=bool(len(soon)))
         items += [replace(each, on_page=False) for each in files]
     if simulate is None:
-        headline = f"Forecasts of {len(table):,} fixtures.{adjustment_notes(info, schedule)}"
+        headline = f"Forecasts of {len(table):,} fixtures."
+        headline += adjustment_notes(info, clubs_in(schedule.season))
     section = Section("Coming fixtures", items, order=11, headline=headline, masthead=masthead)
     exports = {"forecast": table, "ratings": forecast.ratings}
     return Content([section, record_section(forecast.record)], exports)
 
 
-def adjustment_notes(info: RunInfo, schedule: Schedule) -> str:
-    """A sentence, after a space, for each adjustment that still bears on this competition."""
-    teams = clubs_in(schedule.season)
+def adjustment_notes(info: RunInfo, teams: Collection[str]) -> str:
+    """A sentence, after a space, for each adjustment that still bears on one of `teams`."""
     return "".join(
         f" {adjustment_note(each)}"
         for each in info.config.adjustments
@@ -98,7 +99,7 @@ def _panels(cards: dict[int, Card], soon: list[int], *, has_stakes: bool) -> lis
     title = "" if soon or not has_stakes else "Those that matter most"
     first = soon or sorted(cards, key=lambda index: -cards[index].importance)[:_MOST_UNDATED]
     later = [card for index, card in cards.items() if index not in set(first)]
-    note = "Each bar shows the chances of a home win, a draw and an away win. Open one for more."
+    note = "A bar shows each side's chance of winning, with the draw between. Open one for more."
     if has_stakes:
         note += (
             " Dots show how far a win rather than a defeat moves a side's chances for the season: "

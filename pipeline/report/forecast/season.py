@@ -67,7 +67,7 @@ def describe_season(
     ]
     headline = what_changed(season, before)
     headline += f" Supposed: {'; '.join(supposed)}." if supposed else ""
-    headline += adjustment_notes(info, schedule)
+    headline += adjustment_notes(info, season.odds.clubs)
     title = "The table" if season.tournament is None else "The tournament"
     exports = {"season": season.table, "tournament": season.tournament}
     exports["opening_odds"] = season.opening.tournament if season.opening else None

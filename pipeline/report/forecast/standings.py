@@ -18,7 +18,12 @@ from pitchcast.pipeline.report.forecast.boards import (
     team_column,
     text_column,
 )
-from pitchcast.pipeline.report.forecast.words import in_a_sentence, short_date, signed
+from pitchcast.pipeline.report.forecast.words import (
+    in_a_sentence,
+    is_consolation,
+    short_date,
+    signed,
+)
 
 RATING_NOTE = (
     "A rating is the goals by which a team would beat the average one here, on neutral ground."
@@ -54,7 +59,8 @@ def what_changed(now: SeasonForecast, before: LastWeek | None) -> str:
         return f"{lead}, of which their chance on the opening day was {then}."
     if before is None:
         return f"{lead}."
-    since, moves = short_date(before.day), before.changes.stack()
+    since = short_date(before.day)
+    moves = before.changes.drop(columns=list(filter(is_consolation, before.changes))).stack()
     mover, column = moves.abs().idxmax()
     if abs(moves[mover, column]) < 0.005:
         return f"{lead}, and nothing has clearly changed since {since}."
@@ -81,7 +87,10 @@ def league_table(now: SeasonForecast, ratings: pd.Series, before: LastWeek | Non
         team: f"P{row.played} · GD {signed(row.goal_difference)}"
         for team, row in zip(table.index, table.itertuples(), strict=True)
     }
-    ranges = table["points_low"].astype(str) + "\N{EN DASH}" + table["points_high"].astype(str)
+    ranges = [
+        f"{low}\N{EN DASH}{high}" if low >= 0 else f"{signed(low)} to {signed(high).lstrip('+')}"
+        for low, high in zip(table["points_low"], table["points_high"], strict=True)
+    ]
     # The title of a tournament is not won in its table.
     zones = {c: n for c, n in now.zones.items() if c != "p_title" or now.tournament is None}
     columns = [
@@ -113,7 +122,7 @@ def rounds_table(
     shown = now.opening or now
     assert shown.tournament is not None
     table = shown.tournament.set_index("team")
-    rounds = rounds_in_doubt(shown)
+    rounds = {c: name for c, name in rounds_in_doubt(shown).items() if not is_consolation(c)}
     reached = furthest_rounds(now) if now.opening else None
     on_phones = {team: f"Rating {signed(value, 2)}" for team, value in ratings.items()}
     columns = [

@@ -37,3 +37,8 @@ def in_a_sentence(label: str) -> str:
 def listed(names: Iterable[str]) -> str:
     *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def is_consolation(column: str) -> bool:
+    """Whether a round is the match for third place, which is on nobody's way to the title."""
+    return "third_place" in column
