@@ -152,6 +152,7 @@ def _read_predictions(folder: Path) -> pd.DataFrame:
     chances, letters = rows[PROBABILITIES].to_numpy(), list(OUTCOMES.values())
     is_valid = (
         rows.drop(columns="actual").notna().all(axis="columns")
+        & rows["split"].isin(["validation", "test"])
         & rows["predicted"].isin(letters)
         & (rows["actual"].isin(letters) | rows["actual"].isna())
         & (chances >= 0).all(axis=1)
@@ -159,7 +160,7 @@ def _read_predictions(folder: Path) -> pd.DataFrame:
     )
     if not is_valid.all():
         raise InputError(
-            f"{path}, line {is_valid.argmin() + 2}: expected a date such as 2025-08-16, three "
-            f"probabilities that sum to 1, and results as H, D or A. {advice}"
+            f"{path}, line {is_valid.argmin() + 2}: expected a date such as 2025-08-16, a split of "
+            f"validation or test, probabilities that sum to 1, and results as H, D or A. {advice}"
         )
     return rows

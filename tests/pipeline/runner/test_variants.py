@@ -14,6 +14,7 @@ from pitchcast.pipeline.runner import variants
 from support.leagues import generate_league
 from support.runs import NO_REPORT, SMALL, write_config
 
+QUICK = SMALL | {"evaluate": {"importance": False}}
 VARIANTS = {
     "base": {},
     "labels": {"meta_learner.inputs": "labels"},
@@ -38,7 +39,7 @@ class Chatty(LogisticRegression):
 
 @pytest.fixture(scope="module")
 def experiment(league, tmp_path_factory):
-    config = SMALL | {"variants": VARIANTS, "stages": [*NO_REPORT, "report"]}
+    config = QUICK | {"variants": VARIANTS, "stages": [*NO_REPORT, "report"]}
     return run(config, matches=league, out=tmp_path_factory.mktemp("experiment"))
 
 
@@ -57,7 +58,7 @@ def batches(monkeypatch):
 
 @pytest.mark.parametrize("name", ["labels", "form"])
 def test_a_variant_gives_what_it_gives_alone(experiment, name, league, tmp_path):
-    alone = run(SMALL, matches=league, out=tmp_path, set=VARIANTS[name] | {"cache": False})
+    alone = run(QUICK, matches=league, out=tmp_path, set=VARIANTS[name] | {"cache": False})
     for file in ("predictions.csv", "metrics.csv", "features.csv"):
         own = experiment.variants[name].folder / file
         assert own.read_bytes() == (alone.folder / file).read_bytes()
@@ -101,7 +102,7 @@ def test_no_fit_or_stage_is_repeated_with_the_cache_off(
     built, original = [], data.feature_table
     monkeypatch.setattr(data, "feature_table", lambda *a: built.append(1) or original(*a))
     monkeypatch.setenv("PITCHCAST_CACHE_DIR", str(tmp_path / "cache"))
-    config = SMALL | where | {"cache": False, "variants": VARIANTS}
+    config = QUICK | where | {"cache": False, "variants": VARIANTS}
     result = run(config, matches=league, out=tmp_path / "out")
 
     counts = Counter(key for batch in batches for key in batch)
@@ -134,7 +135,7 @@ def test_a_shared_stage_reads_no_key_in_which_its_sharers_may_differ(league, tmp
     monkeypatch.setattr(variants._SharedStages, "_once", watched_once)
     monkeypatch.setattr(Config, "__getattribute__", watched_attribute)
     chain = [*NO_REPORT[:3], "select", *NO_REPORT[3:]]
-    result = run(SMALL | {"stages": chain, "variants": {"only": {}}}, matches=league, out=tmp_path)
+    result = run(QUICK | {"stages": chain, "variants": {"only": {}}}, matches=league, out=tmp_path)
     assert "nothing to compare it with" in repr(result)
     assert ("tune", "tuning") in reads
     # Of the features, `matches` reads only `known_before`, which is part of its key.
@@ -153,7 +154,7 @@ def test_variants_that_fail_are_named_and_the_others_finish(command, league_csv,
         "earlier": {"split": {"validation": "2016/17", "test": "2017/18"}},
         "chatty": {"meta_learner.model": "mine.py:Chatty"},
     }
-    config = write_config(tmp_path / "configs", variants=tried, workers=2)
+    config = write_config(tmp_path / "configs", **QUICK | {"variants": tried, "workers": 2})
     status, out, err = command("run", config, "--matches", league_csv, "--json")
 
     assert status == 2
@@ -168,7 +169,7 @@ def test_variants_that_fail_are_named_and_the_others_finish(command, league_csv,
 
 
 def test_a_grid_crosses_the_named_variants_and_names_stay_in_the_folder(league, tmp_path):
-    config = SMALL | {
+    config = QUICK | {
         "variants": {"../Up": {}, "../up": {}},
         "grid": {"meta_learner.params.C": [1]},
     }
@@ -188,7 +189,7 @@ def test_a_grid_crosses_the_named_variants_and_names_stay_in_the_folder(league, 
 def test_several_leagues_are_compared_on_all_their_matches(league, tmp_path):
     other = generate_league(seed=1).assign(league="D1")
     other[["home_team", "away_team"]] += " II"
-    config = SMALL | {"league": ["E0", "D1"], "grid": {"meta_learner.params.C": [1, 0.01]}}
+    config = QUICK | {"league": ["E0", "D1"], "grid": {"meta_learner.params.C": [1, 0.01]}}
     result = run(config, matches=[league, other], out=tmp_path)
     metrics = result.variants["C=1"].tables["metrics"].query("model == 'ensemble'")
     assert set(metrics["league"]) == {"E0", "D1"}
@@ -208,7 +209,7 @@ def test_several_leagues_are_compared_on_all_their_matches(league, tmp_path):
 )
 def test_what_cannot_be_run_is_refused_before_any_work(changes, message, tmp_path):
     with pytest.raises(PitchcastError, match=message):
-        run(SMALL | changes, matches=tmp_path / "never-read.csv", out=tmp_path)
+        run(QUICK | changes, matches=tmp_path / "never-read.csv", out=tmp_path)
     assert not (tmp_path / "run.json").exists()
 
 
