@@ -172,7 +172,7 @@ def _draw_forest(table: pd.DataFrame) -> "Drawing":
 
     names = [textwrap.fill(name, 28, max_lines=3) for name in table["variant"].unique()]
     lines = max(name.count("\n") + 1 for name in names)
-    figure = new_figure(8, 1.4 + len(names) * (0.2 + 0.15 * lines))
+    figure = new_figure(8, 1.6 + len(names) * (0.2 + 0.15 * lines))
     plots = figure.subplots(1, len(METRICS), sharey=True)
     styles = {"better": (BLUE, "o"), "worse": (ORANGE, "s"), "unclear": (GREY, "D")}
     legend = {}
@@ -186,9 +186,9 @@ def _draw_forest(table: pd.DataFrame) -> "Drawing":
                 scale * row.difference, place, marker, color=colour, markersize=5
             )
         plot.set_xlabel(
-            "Accuracy, points (right is better)"
+            "Accuracy, in points\n(right is better)"
             if metric == "accuracy"
-            else f"{_WORDS[metric].replace('log', 'Log')} (left is better)"
+            else f"{_WORDS[metric].replace('log', 'Log')}\n(left is better)"
         )
         plot.xaxis.set_major_locator(MaxNLocator(3))
         plot.tick_params(axis="y", length=0)
