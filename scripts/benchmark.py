@@ -17,6 +17,7 @@ PARTS = (
     "networks",
     "stack",
     "forecasting",
+    "forecast_page",
     "team_news",
     "reading",
     "goal_models",

@@ -12,9 +12,11 @@ BLUE, ORANGE, GREEN, GREY = "#1f5fa8", "#d9731a", "#2e8b57", "#8a929c"
 OUTCOME_COLOURS = {"home": BLUE, "draw": GREY, "away": ORANGE}
 
 _DPI = 130
-_NO_DATE = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    # With no date, the same figure gives the same bytes.
+    "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
+    "pdf": {"metadata": {"CreationDate": None}},
 }
 _STYLE = {
     "svg.fonttype": "none",
@@ -54,5 +56,5 @@ def render(draw: Callable[[], "Figure"], formats: Sequence[str]) -> dict[str, by
             layout.execute(figure)
             figure.set_layout_engine(None)
         for name, image in images.items():
-            figure.savefig(image, format=name, dpi=_DPI, metadata=_NO_DATE.get(name))
+            figure.savefig(image, format=name, dpi=_DPI, **_OPTIONS[name])
     return {name: image.getvalue() for name, image in images.items()}

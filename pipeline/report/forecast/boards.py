@@ -7,7 +7,7 @@ import pandas as pd
 
 from pitchcast.pipeline.report.cells import percent
 from pitchcast.pipeline.report.content import Panel
-from pitchcast.pipeline.report.forecast.words import signed
+from pitchcast.pipeline.report.forecast.words import is_bad, signed
 
 _NOTHING = "\N{EN DASH}"
 _MOST_CHANCES_ACROSS_A_PHONE = 3
@@ -118,7 +118,7 @@ def chance_column(
         )
         for chance, move in zip(chances, moves, strict=True)
     ]
-    return BoardColumn(heading, "chance bad" if "releg" in heading.lower() else "chance", cells)
+    return BoardColumn(heading, "chance bad" if is_bad(heading) else "chance", cells)
 
 
 def _change(change: float, decimals: int = 0) -> tuple[str | None, str]:

@@ -15,6 +15,7 @@ from pitchcast.pipeline.matches.schema import ODDS, SIDES
 from pitchcast.pipeline.report.cells import percent
 from pitchcast.pipeline.report.forecast.words import (
     in_a_sentence,
+    is_bad,
     is_consolation,
     short_date,
     signed,
@@ -89,6 +90,8 @@ def _stakes(row: _Row, swings: _Row, zones: Mapping[str, str]) -> list[tuple[flo
         for side in SIDES
         for column, name in zones.items()
         if abs(swing := swings.get(f"{side}_{column.removeprefix('p_')}", 0)) >= 0.01
+        # A win makes the play-offs less likely only because it leads to something better.
+        and (swing > 0 or "play-off" not in name.lower() or is_bad(name))
     ]
     return sorted(stakes, key=lambda stake: -abs(stake[0]))
 

@@ -54,7 +54,7 @@ def describe_fixtures(
     items: list[str | Panel | Table | Figure] = [*schedule.notes]
     headline = ""
     if table.empty:
-        items.insert(0, "None is known.")
+        items += [] if simulate and simulate.is_over else ["None is known."]
     else:
         dates = table["date"].dropna()
         soon = dates[dates < dates.min() + pd.Timedelta(days=info.config.forecast.days)].index

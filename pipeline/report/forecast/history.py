@@ -10,6 +10,7 @@ from pitchcast.pipeline.report.forecast.charts import odds_charts, rating_trends
 
 _CHARTED_FIRST = ("p_title", "p_promotion", "p_relegation")
 _MOST_CHARTS = 3
+_LONG_BREAK = pd.Timedelta(days=60)
 
 
 def describe_history(
@@ -23,8 +24,8 @@ def describe_history(
         by_day = {day: each.chances for day, each in history.odds.items()}
         if simulate.opening:
             by_day[min(by_day)] = simulate.opening.chances
-        # Nothing moves after the last match.
-        end = history.end if simulate.is_over else today
+        # Nothing moves after the last match, and a long flat line would squeeze the rest.
+        end = history.end if simulate.is_over or today - history.end > _LONG_BREAK else today
         odds = pd.concat(by_day | {end: simulate.chances}, names=["date"])
         sections.append(Section("How the odds have moved", [_odds_panel(odds, simulate)], order=12))
         exports["season_history"] = odds.round(6).reset_index()

@@ -56,7 +56,7 @@ def what_changed(now: SeasonForecast, before: LastWeek | None) -> str:
         lead = f"{team} have won the title"
     if chance == 1 and now.opening:
         then = percent(now.opening.chances["p_title"][team], 0)
-        return f"{lead}, of which their chance on the opening day was {then}."
+        return f"{lead}, from a chance of {then} on the opening day."
     if before is None:
         return f"{lead}."
     since = short_date(before.day)

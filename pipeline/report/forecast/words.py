@@ -42,3 +42,8 @@ def listed(names: Iterable[str]) -> str:
 def is_consolation(column: str) -> bool:
     """Whether a round is the match for third place, which is on nobody's way to the title."""
     return "third_place" in column
+
+
+def is_bad(label: str) -> bool:
+    """Whether a zone is one that teams hope to stay out of."""
+    return "relegat" in label.lower()

@@ -73,6 +73,13 @@ def test_a_page_leads_with_its_answer_and_fits_any_screen_in_any_light(visit, re
             assert (paper - ink) * (1 if scheme == "light" else -1) > 200
 
 
+def test_the_table_of_a_league_with_usual_names_fits_a_phone(visit, folder):
+    page = visit(folder, viewport={"width": 390, "height": 800})
+    names = page.locator(".board tbody th")
+    names.evaluate_all("cells => cells.forEach(cell => cell.firstChild.data = 'Bournemouth')")
+    assert page.locator(".scroll:has(.board)").evaluate("box => box.scrollWidth == box.clientWidth")
+
+
 def test_the_keyboard_sorts_the_table_and_opens_a_fixture(visit, result):
     page = visit(result.folder)
     season = result.tables["season"]

@@ -1,6 +1,7 @@
 """The figures behind the forecast page: its history, ratings, odds and adjustments."""
 
 import json
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -180,3 +181,14 @@ def test_leagues_share_a_ranking_only_if_matches_link_them(forecast):
     linked = forecast(pd.concat([*leagues, ties]), "2016-02-01", league=["E0", "D1"])
     assert linked.tables["ratings"]["rank"].tolist() == list(range(1, 13))
     assert "the strongest of these 12 teams" in text_of(linked)
+
+
+def test_a_tournament_has_its_groups_its_rounds_and_what_a_group_match_decides(tmp_path):
+    settings = {"workers": 1, "stages": STAGES, "season.simulations": 500}
+    settings["matches.seasons"] = "2025.."
+    result = run("world-cup-2026", out=tmp_path, offline=True, as_of="2026-06-24", set=settings)
+    text = text_of(result)
+    assert re.findall(r"Group ([A-Z])\b", text) == list("ABCDEFGHIJKL")
+    assert re.search(r"Round of 32\s+Round of 16\s+Quarter-finals\s+Semi-finals\s+Final\s", text)
+    assert re.search(r"●●● (Bosnia and Herzegovina|Qatar): round of 32", text)
+    assert len(result.tables["ratings"]) == 48
