@@ -23,8 +23,9 @@ def signed(number: float, decimals: int = 0) -> str:
 def adjustment_note(adjustment: AdjustmentSettings) -> str:
     ends = {"from": adjustment.first, "until": adjustment.last}
     span = "".join(f" {word} {long_date(day)}" for word, day in ends.items() if day)
+    size = abs(adjustment.goals)
     return (
-        f"Adjusted by hand: {adjustment.team} are made {abs(adjustment.goals):g} goals a match "
+        f"Adjusted by hand: {adjustment.team} are made {size:g} goal{'s' * (size != 1)} a match "
         f"{'weaker' if adjustment.goals < 0 else 'stronger'}{span}."
     )
 
