@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import lambertw
 
 from pitchcast.models.goals import families
-from pitchcast.models.paired.newton import Expansion, maximise
+from pitchcast.models.paired.newton import Quadratic, cholesky_solver, maximise
 
 _LEAST_EXPECTED = 5
 
@@ -39,11 +39,11 @@ def _maximum_likelihood(counts: np.ndarray) -> CountFit:
     # The sample as both sides of a match has twice the log-likelihood, and the same maximum.
     both = np.array([[1.0, 0], [1, 0], [0, 1]])
 
-    def likelihood(point: np.ndarray) -> Expansion:
+    def likelihood(point: np.ndarray) -> Quadratic:
         predictors = np.outer(both @ point, np.ones(len(counts)))
         each = families.zero_inflated(predictors, np.array([counts, counts]))
         value, gradient, hessian = (part.sum(axis=-1) for part in each)
-        return Expansion(value, gradient @ both, both.T @ hessian @ both)
+        return Quadratic(value, gradient @ both, lambda: cholesky_solver(-both.T @ hessian @ both))
 
     start = np.array([np.log(counts.mean()), 0])
     log_rate, w = maximise(likelihood, [start], bounds=(0, 1), last_step=1e-6)

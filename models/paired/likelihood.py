@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from pitchcast.models.paired.hessian import AllPairs, Hessian, PlayedPairs
 from pitchcast.models.paired.newton import Expansion
+
+MOST_DENSE_STRENGTHS = 300
+"""Up to here, factorising a dense Hessian is quicker than iterating on a sparse one."""
 
 Family = Callable[[np.ndarray, np.ndarray], Expansion]
 """From predictors and goals to each match's log-probability and its derivatives by the
@@ -54,80 +59,65 @@ class Likelihood:
     weights: np.ndarray
     neutral: np.ndarray
 
-    def __call__(self, parameters: np.ndarray) -> Expansion:
-        design = self.design
+    def __call__(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, Hessian]:
+        """The value, the gradient and the Hessian."""
+        design, pairs = self.design, self._pairs
         strengths, shared = design.split(parameters)
         home, away = (strengths.take(side, axis=1) for side in self.clubs)
         each = self.family(design.predictors(home, away, shared, self.neutral), self.goals)
 
-        # All meetings of a pair have the same predictors, so the chain rule is applied to tables
-        # of pairs, and no matrix of matches by parameters is ever built.
-        count, size = strengths.shape[1], len(design.shared)
-        pairs = self.clubs[0] * count + self.clubs[1]
-
-        def by_pair(values: np.ndarray) -> np.ndarray:
-            return np.bincount(pairs, values * self.weights, count**2).reshape(count, count)
-
-        slopes = np.array([by_pair(values) for values in each.gradient])
-        curvatures = np.empty((size, size, count, count))
+        # All meetings of a pair have the same predictors, so the chain rule is applied to sums
+        # for each pair, and no matrix of matches by parameters is ever built.
+        size = len(design.shared)
+        slopes = np.array([pairs.sum(values * self.weights) for values in each.gradient])
+        curvatures = np.empty((size, size, pairs.size))
         for row in range(size):
             for column in range(row + 1):
-                curvatures[row, column] = curvatures[column, row] = by_pair(
-                    each.hessian[row, column]
-                )
-        total = Expansion(
-            each.value @ self.weights, self._gradient(slopes), self._hessian(curvatures)
-        )
+                summed = pairs.sum(each.hessian[row, column] * self.weights)
+                curvatures[row, column] = curvatures[column, row] = summed
+        gradient, hessian = self._gradient(slopes), self._hessian(curvatures)
         if self.neutral.any():
-            self._correct_for_neutral(total, each, count)
-        return total
+            self._correct_for_neutral(gradient, hessian, each)
+        return each.value @ self.weights, gradient, hessian
 
-    def _correct_for_neutral(self, total: Expansion, each: Expansion, count: int) -> None:
-        """The tables of pairs count every match as at home. Only the shared terms are affected."""
-        design, size = self.design, self.design.kinds * count
-        weights, change = self.weights * self.neutral, design.neutral - design.shared
-        curvatures = each.hessian * weights
+    @cached_property
+    def _pairs(self) -> AllPairs:
+        count = int(self.clubs.max(initial=-1)) + 1
+        is_small = self.design.kinds * count <= MOST_DENSE_STRENGTHS
+        return (AllPairs if is_small else PlayedPairs)(self.clubs, count)
+
+    def _correct_for_neutral(self, gradient: np.ndarray, hessian: Hessian, each: Expansion) -> None:
+        """The sums for pairs count every match as at home. Only the shared terms are affected."""
+        design, count, rows = self.design, self._pairs.count, np.flatnonzero(self.neutral)
+        weights, change = self.weights[rows], design.neutral - design.shared
+        curvatures = each.hessian.take(rows, axis=2) * weights
         at_home, visiting = (
             np.array([[np.bincount(side, values, count) for values in row] for row in curvatures])
-            for side in self.clubs
+            for side in self.clubs.take(rows, axis=1)
         )
         mixed = _sandwich(change, at_home, design.home) + _sandwich(change, visiting, design.away)
         summed = at_home.sum(axis=2)
-        total.gradient[size:] += change.T @ each.gradient @ weights
-        total.hessian[size:, :size] += mixed.reshape(-1, size)
-        total.hessian[:size, size:] = total.hessian[size:, :size].T
-        total.hessian[size:, size:] += (
+        gradient[design.kinds * count :] += change.T @ each.gradient.take(rows, axis=1) @ weights
+        hessian.mixed[:] += mixed.reshape(hessian.mixed.shape)
+        hessian.shared[:] += (
             design.neutral.T @ summed @ design.neutral - design.shared.T @ summed @ design.shared
         )
 
     def _gradient(self, slopes: np.ndarray) -> np.ndarray:
-        at_home, away = _by_club(slopes)
+        at_home, away = self._pairs.by_club(slopes)
         strengths = self.design.home.T @ at_home + self.design.away.T @ away
         return np.append(strengths, self.design.shared.T @ at_home.sum(axis=1))
 
-    def _hessian(self, curvatures: np.ndarray) -> np.ndarray:
+    def _hessian(self, curvatures: np.ndarray) -> Hessian:
         home, away, shared = self.design.home, self.design.away, self.design.shared
-        kinds, count = self.design.kinds, curvatures.shape[-1]
-        at_home, visiting = _by_club(curvatures)
-        size = kinds * count
-
-        opponents = _sandwich(home, curvatures, away).transpose(0, 2, 1, 3).reshape(size, size)
-        hessian = np.empty((size + shared.shape[1],) * 2)
-        np.add(opponents, opponents.T, out=hessian[:size, :size])
-        own = _sandwich(home, at_home, home) + _sandwich(away, visiting, away)
-        positions = np.arange(size).reshape(kinds, count)
-        hessian[positions[:, None], positions] += own
+        at_home, visiting = self._pairs.by_club(curvatures)
         mixed = _sandwich(shared, at_home, home) + _sandwich(shared, visiting, away)
-        hessian[size:, :size] = mixed.reshape(shared.shape[1], size)
-        hessian[:size, size:] = hessian[size:, :size].T
-        hessian[size:, size:] = shared.T @ at_home.sum(axis=2) @ shared
-        return hessian
-
-
-def _by_club(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Sums of tables of pairs for each home club, and for each away club."""
-    ones = np.ones(tables.shape[-1])  # A product is several times faster than `sum` here.
-    return tables @ ones, ones @ tables
+        return Hessian(
+            opponents=self._pairs.matrix(_sandwich(home, curvatures, away)),
+            own=_sandwich(home, at_home, home) + _sandwich(away, visiting, away),
+            mixed=mixed.reshape(len(mixed), -1),
+            shared=shared.T @ at_home.sum(axis=2) @ shared,
+        )
 
 
 def _sandwich(left: np.ndarray, stack: np.ndarray, right: np.ndarray) -> np.ndarray:

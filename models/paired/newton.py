@@ -10,6 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 _LONGEST_STEP = 2.0
 _MOST_STEPS = 200
+_MOST_ITERATIONS = 200
+# Newton's last step is below 1e-3, so this relative error in it is as small as the method's own.
+_STEP_TOLERANCE = 1e-3
+
+Solve = Callable[[np.ndarray], np.ndarray]
+"""Multiplies a vector by the inverse of the curvature, which is minus the Hessian."""
 
 
 class Expansion(NamedTuple):
@@ -20,8 +26,16 @@ class Expansion(NamedTuple):
     hessian: np.ndarray
 
 
+class Quadratic(NamedTuple):
+    """An objective near one point. `solver` is called only if a step is taken from there."""
+
+    value: np.ndarray
+    gradient: np.ndarray
+    solver: Callable[[], Solve]
+
+
 def maximise(
-    objective: Callable[[np.ndarray], Expansion],
+    objective: Callable[[np.ndarray], Quadratic],
     starts: list[np.ndarray],
     bounds: tuple[float, float],
     last_step: float = 1e-3,
@@ -51,9 +65,8 @@ def maximise(
     return point
 
 
-def _newton_step(here: Expansion, least: float, most: float) -> np.ndarray:
-    """The step to the top of the local quadratic, with its last element from least to most."""
-    curvature = -here.hessian
+def cholesky_solver(curvature: np.ndarray) -> Solve:
+    """Factorise `curvature`, adding to its diagonal in place until it is positive definite."""
     damping = 1e-4
     factor, failed_at = dpotrf(curvature, clean=False)
     while failed_at and np.isfinite(damping):
@@ -63,9 +76,44 @@ def _newton_step(here: Expansion, least: float, most: float) -> np.ndarray:
         curvature[damped, damped] += damping
         factor, failed_at = dpotrf(curvature, clean=False)
         damping *= 10
-    step = dpotrs(factor, here.gradient)[0]
-    excess = min(max(step[-1], least), most) - step[-1]
-    if excess:  # Hold the last element at its bound, and let the others adapt.
-        response = dpotrs(factor, np.eye(1, len(step), len(step) - 1)[0])[0]
-        step += response * excess / response[-1]
+    return lambda vector: dpotrs(factor, vector)[0]
+
+
+def conjugate_gradients(
+    curvature: Callable[[np.ndarray], np.ndarray], preconditioner: Solve, vector: np.ndarray
+) -> np.ndarray | None:
+    """Solve `curvature(step) = vector`. None if it is not positive definite, or does not converge.
+
+    SciPy's `cg` does not report negative curvature, and it stops on the plain residual, in which
+    the shared terms outweigh the clubs. This stops on the preconditioned residual.
+    """
+    step, residual = np.zeros_like(vector), vector.copy()
+    direction = preconditioner(residual)
+    error = residual @ direction
+    enough = error * _STEP_TOLERANCE**2
+    for _ in range(_MOST_ITERATIONS):
+        if error <= enough:
+            return step
+        change = curvature(direction)
+        if not (bend := direction @ change) > 0:
+            break
+        step += error / bend * direction
+        residual -= error / bend * change
+        correction = preconditioner(residual)
+        error, previous = residual @ correction, error
+        direction = correction + error / previous * direction
+    return None
+
+
+def _newton_step(here: Quadratic, least: float, most: float) -> np.ndarray:
+    """The step to the top of the local quadratic, with its last element from least to most."""
+    solve = here.solver()
+    step = solve(here.gradient)
+    held = min(max(step[-1], least), most)
+    if held != step[-1]:  # Hold the last element at its bound, and let the others adapt.
+        last = np.eye(1, len(step), len(step) - 1)[0]
+        response = solve(last)
+        # Solving again for the short step keeps out an iterative solver's error in the long one.
+        step = solve(here.gradient + last * (held - step[-1]) / response[-1])
+        step += response * (held - step[-1]) / response[-1]
     return step

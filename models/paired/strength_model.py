@@ -9,7 +9,8 @@ from annotated_types import Ge, Gt
 
 from pitchcast.models.paired.arrivals import TIER_GAP_GOALS, Arrivals, Pairings
 from pitchcast.models.paired.likelihood import Design, Family, Likelihood
-from pitchcast.models.paired.newton import Expansion, maximise
+from pitchcast.models.paired.newton import Quadratic, maximise
+from pitchcast.models.paired.penalty import Penalty
 from pitchcast.models.paired.walking import WalkingForecaster
 
 Days = Annotated[float, Gt(0)] | None
@@ -85,7 +86,8 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
         """The weighted log-likelihood of the fitted matches, without the penalty."""
         state = self.state_
         fitted = np.append(state.strengths[:, state.weights > 0], state.shared)
-        return float(state.likelihood(fitted).value)
+        value, _, _ = state.likelihood(fitted)
+        return float(value)
 
     def _learn(self, arrivals: Arrivals, known: int, earlier: StrengthFit | None) -> StrengthFit:
         likelihood, weights = self._likelihood(arrivals, known)
@@ -93,18 +95,20 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
         divisions, edges = arrivals.standing(rated, known)
         levels = -TIER_GAP_GOALS * self._strength_per_goal * arrivals.tiers
         centres = levels[divisions] + self._strength_per_goal * edges
-        # A division's level moves by the mean surprise of its clubs and of one imagined club that
-        # has none. Putting that into the penalty spares fitting the levels as parameters.
-        members = np.eye(len(levels))[divisions]
-        averaging = members / (members.sum(axis=0) + 1)
-        precision = self._precision(np.eye(len(rated)) - averaging @ members.T)
+        shrinkage = max(self.shrinkage, _LEAST_SHRINKAGE)
+        penalty = Penalty(
+            between_kinds=shrinkage * self._strength_precision,
+            of_terms=shrinkage * np.array([term.firmness for term in self._terms]),
+            divisions=divisions,
+            sizes=np.bincount(divisions, minlength=len(levels)),
+        )
         usual = np.append(np.tile(centres, self._design.kinds), [t.usual for t in self._terms])
 
-        def penalised(parameters: np.ndarray) -> Expansion:
+        def penalised(parameters: np.ndarray) -> Quadratic:
             value, gradient, hessian = likelihood(parameters)
-            pull = precision @ (parameters - usual)
-            hessian -= precision
-            return Expansion(value - pull @ (parameters - usual) / 2, gradient - pull, hessian)
+            pull = penalty @ (parameters - usual)
+            value = value - pull @ (parameters - usual) / 2
+            return Quadratic(value, gradient - pull, lambda: penalty.solver(hessian))
 
         starts = [usual]
         # Without shrinkage a strength may be all but infinite, which is no place to start from.
@@ -114,7 +118,7 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
             starts.insert(0, np.append(carried, earlier.shared))
         fitted, shared = self._design.split(maximise(penalised, starts, self._terms[-1].bounds))
 
-        shifts = (fitted - centres) @ averaging
+        shifts = penalty.shifts(fitted - centres)
         strengths, all_centres = np.zeros((2, len(fitted), len(weights)))
         strengths[:, rated], all_centres[:, rated] = fitted, centres + shifts[:, divisions]
         return StrengthFit(shared, levels + shifts, strengths, all_centres, weights, likelihood)
@@ -145,11 +149,3 @@ class StrengthModel(WalkingForecaster[StrengthFit]):
         family, goals = type(self)._family, history.goals[:, window]
         neutral = history.neutral[window]
         return Likelihood(family, self._design, renumbered, goals, weights, neutral), club_weights
-
-    def _precision(self, between_clubs: np.ndarray) -> np.ndarray:
-        """The prior precision of all the parameters."""
-        size = self._design.kinds * len(between_clubs)
-        precision = np.diag(np.append(np.zeros(size), [term.firmness for term in self._terms]))
-        precision[:size, :size] = np.kron(self._strength_precision, between_clubs)
-        precision *= max(self.shrinkage, _LEAST_SHRINKAGE)
-        return precision

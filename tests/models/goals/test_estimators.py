@@ -127,10 +127,8 @@ def test_derivatives_match_finite_differences(model):
     _, gradient, hessian = likelihood(point)
     for position, step in enumerate(1e-5 * np.eye(len(point))):
         above, below = likelihood(point + step), likelihood(point - step)
-        assert gradient[position] == pytest.approx((above.value - below.value) / 2e-5, abs=1e-5)
-        assert hessian[position] == pytest.approx(
-            (above.gradient - below.gradient) / 2e-5, abs=1e-4
-        )
+        assert gradient[position] == pytest.approx((above[0] - below[0]) / 2e-5, abs=1e-5)
+        assert hessian.dense()[position] == pytest.approx((above[1] - below[1]) / 2e-5, abs=1e-4)
 
 
 @pytest.mark.parametrize("family", [ZeroInflatedPoisson, NegativeBinomial, BivariatePoisson])

@@ -83,10 +83,10 @@ def test_derivatives_hold_with_some_matches_on_neutral_ground():
     point = np.random.default_rng(0).normal(0, 0.1, 2 * (likelihood.clubs.max() + 1) + 3)
     _, gradient, hessian = likelihood(point)
     np.testing.assert_allclose(
-        approx_fprime(point, lambda x: likelihood(x).value), gradient, atol=1e-4
+        approx_fprime(point, lambda x: likelihood(x)[0]), gradient, atol=1e-4
     )
     np.testing.assert_allclose(
-        approx_fprime(point, lambda x: likelihood(x).gradient), hessian, atol=1e-4
+        approx_fprime(point, lambda x: likelihood(x)[1]), hessian.dense(), atol=1e-4
     )
 
 
