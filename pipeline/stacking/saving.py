@@ -92,7 +92,7 @@ def _encoded(value: Any) -> Any:
             return {key: _encoded(each) for key, each in value.items()}
         return {"$": "mapping", "items": [_encoded([*pair]) for pair in value.items()]}
     origin = origin_of(type(value)) or ""
-    if hasattr(value, "get_params") and origin and ".py:" not in origin:
+    if origin and ".py:" not in origin and _is_only_settings(value, origin):
         return {"$": "estimator", "class": origin, "params": _encoded(_settings_of(value))}
     try:
         pickled = base64.b64encode(pickling.dumps(value)).decode()
@@ -103,6 +103,18 @@ def _encoded(value: Any) -> Any:
     if hasattr(value, "get_params") and origin:
         by_file = {"origin": origin, "params": _encoded(value.get_params(deep=False))}
     return {"$": "pickle", "base64": pickled, **by_file}
+
+
+def _is_only_settings(value: Any, origin: str) -> bool:
+    """Whether loading can make it again from its class and its settings."""
+    if not hasattr(value, "get_params"):
+        return False
+    if origin.startswith(_TRUSTED) and not isinstance(value, BaseEstimator):
+        return False  # Such as a Gaussian process's kernel.
+    if origin.startswith("pitchcast."):
+        return True
+    # Earlier training and `set_output` leave attributes that a new one lacks.
+    return vars(type(value)(**_settings_of(value))).keys() >= vars(value).keys()
 
 
 def _settings_of(estimator: Any) -> dict[str, Any]:

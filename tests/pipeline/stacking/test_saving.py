@@ -7,10 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.gaussian_process import GaussianProcessClassifier
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.models.ratings import Elo
@@ -100,3 +104,18 @@ def test_a_damaged_or_later_file_is_named_as_such(stack, tmp_path):
         Stack.load(rewritten(path, lambda record: record.update(format=3)))
     with pytest.raises(PitchcastError, match="Cannot read"):
         Stack.load(tmp_path / "absent.bin")
+
+
+def test_what_settings_alone_do_not_describe_comes_back_too(league, tmp_path):
+    by_name = make_column_transformer(("passthrough", ["elo_supremacy"]))
+    members = {
+        "kernel": GaussianProcessClassifier(2 * RBF(), optimizer=None),
+        "frames": make_pipeline(
+            StandardScaler().set_output(transform="pandas"), by_name, LogisticRegression()
+        ),
+    }
+    stack = Stack(members).fit(league[:100])
+    stack.save(tmp_path / "stack.bin")
+    fixtures = league.loc[110:112, KEYS]
+    loaded = Stack.load(tmp_path / "stack.bin")
+    pd.testing.assert_frame_equal(loaded.predict(fixtures), stack.predict(fixtures))
