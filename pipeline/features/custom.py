@@ -1,5 +1,7 @@
 """Users' own feature functions."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -30,6 +32,14 @@ def custom_columns(
             first_day_error = error
     if first_day_error and not parts:
         raise first_day_error
+    for earlier, later in pairwise(parts):
+        # A gap would be filled with the median, where `get_dummies`, say, means zero.
+        if lost := earlier.columns.difference(later.columns).tolist():
+            raise InputError(
+                f"The feature '{name}' returned the columns {lost[:3]} on one day, but not on "
+                f"{fixtures.loc[later.index[0], 'date']:%Y-%m-%d}. Return them every time, with "
+                "NaN for a value that is unknown."
+            )
     return pd.concat(parts).reindex(fixtures.index) if parts else fixtures[[]]
 
 

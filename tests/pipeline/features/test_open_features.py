@@ -62,6 +62,7 @@ def test_a_function_in_a_file_is_handed_earlier_days_only(tmp_path, league, leag
         (lambda history, fixtures: history["home_goals"], "Expected a row for each fixture"),
         (lambda history, fixtures: fixtures["home_team"], "not a number"),
         (lambda history, fixtures: fixtures["neutral"] + np.inf, "infinity"),
+        (lambda history, fixtures: pd.get_dummies(fixtures["home_team"]), "on one day, but not on"),
     ],
 )
 def test_a_faulty_function_is_named_with_the_reason(features_of, league, function, reason):
