@@ -99,9 +99,16 @@ class _MetaInputs:
 def _shuffled(
     matrix: Matrix, rows: np.ndarray, columns: tuple[str, ...], order: np.ndarray
 ) -> Matrix:
-    values, places = matrix.values.copy(), [matrix.columns.index(name) for name in columns]
-    values[np.ix_(rows, places)] = values[np.ix_(rows[order], places)]
-    return replace(matrix, values=values)
+    places = [matrix.columns.index(name) for name in columns]
+
+    def reordered(values: np.ndarray) -> np.ndarray:
+        changed = values.copy()
+        changed[np.ix_(rows, places)] = values[np.ix_(rows[order], places)]
+        return changed
+
+    # Half of a forecast on neutral ground comes from the mirror image.
+    mirrored = None if matrix.mirrored is None else reordered(matrix.mirrored)
+    return replace(matrix, values=reordered(matrix.values), mirrored=mirrored)
 
 
 def _predict_shuffled(

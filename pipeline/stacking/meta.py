@@ -60,7 +60,8 @@ class MetaSamples:
 
 def sequence_rows(fold: Fold) -> slice:
     """A meta-learner's windows reach back to its first training row, and no further."""
-    return slice(int(np.argmax(fold.fit | fold.asked)), None)
+    used = fold.fit | fold.asked
+    return slice(int(used.argmax()) if used.any() else 0, None)
 
 
 def fit_ensembles(

@@ -139,7 +139,7 @@ class Stack(Forecaster):
         check_is_fitted(self)
         state = self._state
         table = with_newer(
-            self.matches_, newer_matches, state.blueprint, self._reader, self.aliases
+            self.matches_, newer_matches, state.blueprint, self._reader.only_league, self.aliases
         )
         history = state.blueprint.rules.history(table).reset_index(drop=True)
         known = len(state.history)

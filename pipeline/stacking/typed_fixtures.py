@@ -17,6 +17,7 @@ from pitchcast.pipeline.matches.leagues import league_code
 from pitchcast.pipeline.matches.links import CUP_TIE, latest_league, shared_league
 from pitchcast.pipeline.matches.schema import TEXTS
 from pitchcast.pipeline.matches.seasons import season_name
+from pitchcast.pipeline.stacking.headings import fixture_days, with_our_columns
 from pitchcast.pipeline.stacking.members import DataRules
 
 _CLUBS = ["home_team", "away_team"]
@@ -55,7 +56,10 @@ class FixtureReader:
         A club that is in none of the matches is a newcomer, with a warning. With `advice`, which
         ends the message, it is an error.
         """
-        if not isinstance(fixtures, pd.DataFrame) or fixtures.empty or set(_CLUBS) - {*fixtures}:
+        has_rows = isinstance(fixtures, pd.DataFrame) and not fixtures.empty
+        if has_rows and (any(fixtures.index.names) or {*fixtures} - {*self._matches}):
+            fixtures = with_our_columns(fixtures, self._rules.features.known_before)
+        if not has_rows or set(_CLUBS) - {*fixtures}:
             raise InputError("Fixtures need at least one row, with home_team and away_team.")
         if any(fixtures[name].hasnans for name in [*_CLUBS, "date"] if name in fixtures):
             raise InputError("A fixture lacks a club or its date. Fill it in, or drop the row.")
@@ -68,7 +72,7 @@ class FixtureReader:
         leagues = self._leagues_of(fixtures, homes, aways)
         columns = {
             "league": leagues,
-            "season": self.seasons(leagues, days, fixtures.get("season")),
+            "season": self._seasons(leagues, days, fixtures.get("season")),
             "date": days,
             "home_team": homes,
             "away_team": aways,
@@ -76,7 +80,7 @@ class FixtureReader:
         }
         return pd.DataFrame(columns | self._other_columns(fixtures, set(columns)))
 
-    def seasons(self, leagues: list[str], days: np.ndarray, given: pd.Series | None) -> list[str]:
+    def _seasons(self, leagues: list[str], days: np.ndarray, given: pd.Series | None) -> list[str]:
         """Each fixture's season: as given, if it is written as ours are, or else by its date."""
         stated = [None] * len(days) if given is None else given.tolist()
         keys = list(zip(leagues, days, stated, strict=True))
@@ -100,12 +104,7 @@ class FixtureReader:
         if "date" not in fixtures and default is None:
             raise InputError("These fixtures need a `date` column.")
         given = fixtures["date"].tolist() if "date" in fixtures else [default] * len(fixtures)
-        try:
-            # The day as it was written, whatever its time zone.
-            days = {each: pd.Timestamp.fromisoformat(str(each)[:10]) for each in set(given)}
-        except ValueError as error:
-            raise InputError(f"A fixture's date must look like 2025-08-16: {error}.") from error
-        return np.array([days[each].to_datetime64() for each in given], self._matches["date"].dtype)
+        return fixture_days(list(map(str, given))).astype(self._matches["date"].dtype)
 
     def _leagues_of(self, fixtures: pd.DataFrame, homes: list[str], aways: list[str]) -> list[str]:
         stated = fixtures["league"].tolist() if "league" in fixtures else [None] * len(homes)
