@@ -153,6 +153,19 @@ def test_importance_finds_the_feature_and_the_member_that_matter(league, tmp_pat
     assert tables["member_weights"].loc[0, "logistic"] > 0.5
 
 
+def test_importance_on_neutral_ground_shuffles_both_orders_of_the_sides(league, tmp_path):
+    matches = league.assign(home_hint=league["home_goals"], away_hint=league["away_goals"])
+    changes = {"base_learners": {"logistic": {}}, "features": {"known_before": ["hint"]}}
+    rises = [
+        run(SMALL | changes, matches=matches.assign(neutral=neutral), out=tmp_path)
+        .tables["feature_importance"]
+        .set_index("feature")
+        .loc["hint", "logistic"]
+        for neutral in (False, True)
+    ]
+    assert rises[1] == pytest.approx(rises[0], rel=0.2)
+
+
 def test_a_notebooks_class_goes_on_reading_its_globals(ran, league):
     cell = (
         "import numpy as np\n"
