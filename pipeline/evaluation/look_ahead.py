@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from pitchcast.models.capabilities import is_built_in
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import PROBABILITIES, one_hot
 from pitchcast.models.scores import ranked_probability_score
@@ -124,8 +125,7 @@ def day_by_day_jobs(split: Split, backtest: Backtest) -> list[partial[Check]]:
         tested += [
             (kind, name, partial(_forecast_values, member))
             for name, member in members.items()
-            if member.can.role == "forecaster"
-            and not member.estimator.walk_forward.__module__.startswith("pitchcast.")
+            if member.can.role == "forecaster" and not is_built_in(member.estimator.walk_forward)
         ]
     return [partial(_day_by_day, *each, walk) for each in tested]
 

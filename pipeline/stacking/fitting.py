@@ -12,6 +12,7 @@ import pandas as pd
 
 from pitchcast.models.boosters import quieten
 from pitchcast.models.calibration import Calibrated
+from pitchcast.models.capabilities import method_of
 from pitchcast.models.early_stopping import asks_to_stop_early, stopping_early
 from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.models.paired.walking import UnknownClubWarning
@@ -82,8 +83,8 @@ def fit_and_predict(member: Member, task: Task, *, keep: bool = False) -> Fit:
     with running(member) as device:
         if isinstance(task, Walk):
             with known_clubs():
-                forecaster = deepcopy(member.estimator)
-                found = forecaster.walk_forward(task.history.copy(), task.fixtures.copy())
+                walk_forward = method_of(deepcopy(member.estimator), "walk_forward")
+                found = walk_forward(task.history.copy(), task.fixtures.copy())
             return Fit(checked_forecasts(member, found, task.fixtures))
         fitted = fit_classifier(member, task)
         predictions = Predictions.gathered([], 0)

@@ -123,6 +123,25 @@ def test_predict_searches_only_if_a_run_would(stages, league, league_csv, comman
     )
 
 
+class Hedged(Elo):
+    def forecast(self, fixtures):
+        return (super().forecast(fixtures)[PROBABILITIES] + 1 / 3) / 2
+
+
+class Forgetful(Elo):
+    def fit(self, matches):
+        return super().fit(matches.tail(20))
+
+
+@pytest.mark.parametrize("model", [Hedged(), Forgetful()])
+def test_a_subclass_of_a_built_in_is_obeyed_on_every_path(model, league):
+    fixtures, stack = league.loc[60:61, KEYS], Stack({"mine": model})
+    expected = clone(model).fit(league[:60]).predict_proba(fixtures)
+    updated = stack.fit(league[:50]).update(league[50:60]).forecast(fixtures)
+    for found in (updated, stack.walk_forward(league[:60], fixtures)):
+        np.testing.assert_allclose(found, expected)
+
+
 def test_members_are_copied_and_exposed_with_their_feature_names(league):
     members = {"elo": Elo(), "svm": SVC(), "forest": RandomForestClassifier(5)}
     stack = Stack(members, member_features={"svm": ["ratings", "form"]}).fit(league)
