@@ -130,18 +130,19 @@ def predict(
     from pitchcast.pipeline.runner.predict import predict_match
 
     lines = Lines.typed(total or (), handicap or (), score or ())
-    answer = predict_match(
-        home,
-        away,
-        day=date,
-        neutral=neutral,
-        absent=absent or (),
-        config=config,
-        matches=matches or (),
-        overrides=overrides or (),
-        as_of=as_of,
-        out=out,
-    )
+    with output_diverted() if as_json else nullcontext():
+        answer = predict_match(
+            home,
+            away,
+            day=date,
+            neutral=neutral,
+            absent=absent or (),
+            config=config,
+            matches=matches or (),
+            overrides=overrides or (),
+            as_of=as_of,
+            out=out,
+        )
     if as_json:
         say_json(match_record(answer, lines))
         return

@@ -128,10 +128,15 @@ def _meta_learners(config: Config, options: MetaOptions) -> tuple[dict[str, Lear
                 "meta-learner, list them in meta_learner.passthrough.",
             )
         learner = _resolve(name, settings, key, config)
-        candidates[name] = learner = replace(learner, starts_from_pool=meta.start == "pool")
+        learner = replace(learner, starts_from_pool=meta.start == "pool")
+        if name != chosen and meta.inputs == "labels" and learner.can.pools_probabilities:
+            continue  # A rival that cannot read labels is no rival.
+        candidates[name] = learner
         # A rival that cannot learn towards odds learns from results, and still competes.
         own = options if name == chosen else replace(options, target="results")
         check_meta_learner(learner.example().member(), own, key)
+    if not candidates:
+        raise SettingError("meta_learner.inputs", "every candidate needs `probabilities`.")
     return candidates, chosen
 
 

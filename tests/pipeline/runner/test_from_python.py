@@ -11,6 +11,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from pitchcast.models.outcomes import PROBABILITIES
 from pitchcast.pipeline import PitchcastError, run
+from pitchcast.pipeline.config.loading import load_config
+from pitchcast.pipeline.tuning.lineup import resolve_lineup
 from support.runs import NO_REPORT, SMALL, of_model, write_config
 
 
@@ -181,3 +183,10 @@ def test_a_notebooks_class_goes_on_reading_its_globals(ran, league):
         found = result.stack.predict(league.tail(1)[["home_team", "away_team"]])
         assert found["mine.p_home"].item() == chances[2]
         assert set(of_model(result.tables["predictions"], "mine")["p_home"]) == {chances[2]}
+
+
+def test_the_quickstart_can_be_given_labels():
+    config = load_config("quickstart", overrides={"meta_learner.inputs": "labels"}).config
+    candidates = resolve_lineup(config).candidates
+    assert list(candidates) == ["logistic", "lstm"]
+    assert not candidates["lstm"].can.pools_probabilities
