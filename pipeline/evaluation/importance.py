@@ -45,12 +45,8 @@ def permutation_importance(
     if fold.fit.sum() < FEWEST_ROWS or not fold.asked.any() or not names:
         return None
     end = slice(np.flatnonzero(fold.asked)[-1] + 1)
-    rows, matrix, blueprint = (
-        np.flatnonzero(fold.asked),
-        split.data.matrix.take(end),
-        backtest.blueprint,
-    )
-    features = split.data.feature_columns
+    rows, matrix = np.flatnonzero(fold.asked), split.data.matrix.take(end)
+    blueprint, features = backtest.blueprint, split.data.feature_columns
     rng = np.random.default_rng(seed)
     orders = [rng.permutation(len(rows)) for _ in range(_REPEATS)]
     fits = {name: fit for name, fit in backtest.validation_fits.items() if name in names}
@@ -66,21 +62,18 @@ def permutation_importance(
         job = partial(fit_and_predict, split.adapted(blueprint.meta), sample, keep=True)
         (meta_fit,) = workers.map([job], "Meta-learner for validation")
     inputs = _MetaInputs({name: merged[name].take(end) for name in names}, matrix, rows, orders)
-    start = sequence_rows(fold)
-    job_of_meta = partial(
-        _ensemble_shuffled, blueprint.meta, meta_fit, blueprint.options.inputs, inputs, start
-    )
-    jobs_of_meta = [partial(job_of_meta, features, shuffled)]
-    ((base, by_feature, by_member),) = workers.map(jobs_of_meta, "Shuffling members")
+    meta = blueprint.meta, meta_fit, blueprint.options.inputs
+    shuffling = partial(_ensemble_shuffled, *meta, inputs, sequence_rows(fold), features, shuffled)
+    ((base, by_feature, by_member),) = workers.map([shuffling], "Shuffling members")
 
     happened = one_hot(split.data.labels[rows])
 
+    def score(predictions: Predictions) -> float:
+        return ranked_probability_score(predictions.probabilities, happened).mean()
+
     def rises(usual: Predictions, changed: Mapping[_Shuffle, Predictions]) -> pd.Series:
-        scores = {
-            key: ranked_probability_score(each.probabilities, happened).mean()
-            for key, each in ({("", 0): usual} | dict(changed)).items()
-        }
-        return (pd.Series(scores) - scores["", 0]).iloc[1:].groupby(level=0, sort=False).mean()
+        scores = pd.Series({key: score(each) for key, each in changed.items()})
+        return scores.groupby(level=0, sort=False).mean() - score(usual)
 
     columns = {name: rises(merged[name].take(rows), own) for name, own in shuffled.items() if own}
     table = pd.DataFrame({"ensemble": rises(base, by_feature)} | columns, index=list(features))
@@ -99,7 +92,7 @@ class _MetaInputs:
 def _shuffled(
     matrix: Matrix, rows: np.ndarray, columns: tuple[str, ...], order: np.ndarray
 ) -> Matrix:
-    places = [matrix.columns.index(name) for name in columns]
+    places = np.array([matrix.columns.index(name) for name in columns])
 
     def reordered(values: np.ndarray) -> np.ndarray:
         changed = values.copy()

@@ -196,7 +196,7 @@ def _change_without_future(
     try:
         return _changes(honest, values(history, fixtures))
     except InputError:
-        # It worked with the future, so that is what it misses, unless it has no past either.
+        # Failing only once the future is removed is a leak, unless the history is then empty.
         return pd.Series(float(len(history) > 0), honest.index)
 
 

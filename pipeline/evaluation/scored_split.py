@@ -44,7 +44,7 @@ def _too_small(name: str, rows: int, needed: int, seasons: list[str]) -> Setting
 
 
 def _check_gaps(split: Split) -> None:
-    """A few gaps are filled, but a season without a statistic is another matter."""
+    """Refuse a feature that most matches of a season lack. Smaller gaps are filled."""
     data = split.data
     if data.rules.features.skip_missing:
         return

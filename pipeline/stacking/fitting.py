@@ -118,9 +118,10 @@ def fit_classifier(member: Member, sample: Sample, *, calibrate: bool = True) ->
         fitted = trained(takes_frames=True)
         X = fitted.inputs(sample.matrix, sample.fit_rows[:5])
         for method in ("predict", "predict_proba"):
-            getattr(fitted.estimator, method, len)(X)
+            if hasattr(fitted.estimator, method):
+                getattr(fitted.estimator, method)(X)
     except (AttributeError, LookupError, TypeError, pd.errors.InvalidIndexError) as first:
-        # A model written for arrays, with `X[:, 0]` or `X.reshape`, gets the same numbers as one.
+        # It may be written for arrays, with `X[:, 0]` or `X.reshape`, so try again with one.
         try:
             return trained(takes_frames=False)
         except Exception:
@@ -137,7 +138,7 @@ def running(member: Member) -> Iterator[str]:
 
 
 def known_clubs() -> warnings.catch_warnings:
-    """The clubs have been checked, so one that a forecaster does not know is just promoted."""
+    """Silence forecasters' warnings of unknown clubs: the names are checked, so those are new."""
     return warnings.catch_warnings(action="ignore", category=UnknownClubWarning)
 
 

@@ -40,7 +40,7 @@ class Predictions:
         """The rows on which it does not abstain."""
         return ~np.isnan(self.labels)
 
-    def take(self, rows: np.ndarray) -> "Predictions":
+    def take(self, rows: np.ndarray | slice) -> "Predictions":
         return Predictions(self.probabilities[rows], self.labels[rows])
 
     def columns(self) -> dict[str, np.ndarray]:
@@ -68,7 +68,8 @@ def member_columns(names: Iterable[str], inputs: str) -> list[str]:
 def merged_matrix(merged: Merged, features: Matrix, inputs: str) -> Matrix:
     """The members' predictions, followed by the features that may pass through.
 
-    An abstention is only ever read as an earlier row of a window, where it favours no side.
+    Where a member abstains, its columns favour no side. Only the earlier steps of a window ever
+    read those.
     """
     if inputs == "labels":
         values = np.nan_to_num(np.column_stack([each.labels for each in merged.values()]), nan=1)

@@ -15,7 +15,7 @@ from pitchcast.pipeline.features.records import ClubSequences
 from pitchcast.pipeline.features.table import NEUTRAL, FeatureTable
 
 FEWEST_ROWS = 40
-"""No classifier is fitted on fewer."""
+"""A classifier with fewer training rows is not fitted."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Preprocessor:
-    """Turns rows of a `Matrix` into a model's input, as its training rows alone dictate."""
+    """Turns rows of a `Matrix` into a model's input. It is fitted on the training rows only."""
 
     columns: tuple[str, ...]
     """Those that the training rows have any value for."""
@@ -160,7 +160,7 @@ class Sample:
     preprocessor: Preprocessor = field(compare=False)
     """Applied only on demand, so that all folds share one matrix."""
     fingerprint: str
-    """Stands for all the rest in thousands of cache keys."""
+    """A digest of the other fields, so that each cache key need not hash them again."""
 
     @classmethod
     def of(

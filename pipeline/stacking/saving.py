@@ -27,7 +27,7 @@ from pitchcast.pipeline.stacking import format1
 
 FORMAT_VERSION = 2
 _MOST_BYTES = 2_000_000_000
-# Making one of their estimators only records its settings.
+# Constructors of estimators in these packages only record settings, so they are safe to call.
 _TRUSTED = ("pitchcast.models.", "pitchcast.pipeline.Stack", "sklearn.")
 
 
@@ -118,7 +118,7 @@ def _is_only_settings(value: Any, origin: str) -> bool:
 
 
 def _settings_of(estimator: Any) -> dict[str, Any]:
-    """All of ours, and of another library's only the changed ones: it may drop the rest one day."""
+    """Its settings. For another library's, omit the defaults, which a later version may drop."""
     settings, make = estimator.get_params(deep=False), type(estimator).__init__
     if make.__module__.startswith("pitchcast."):
         return settings

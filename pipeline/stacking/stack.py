@@ -159,7 +159,7 @@ class Stack(Forecaster):
         `fixtures` has `home_team` and `away_team`. It may have `date` (by default, the day after
         that result), `neutral`, `league` and pre-closing odds. An unknown club is a newcomer.
         """
-        _, _, ensemble = self._forecast(fixtures, refuse_strangers=False)
+        _, _, ensemble = self._forecast(fixtures, refuse_unknown=False)
         return pd.DataFrame(ensemble.probabilities, fixtures.index, PROBABILITIES)
 
     def predict(self, fixtures: pd.DataFrame) -> pd.DataFrame:
@@ -168,7 +168,7 @@ class Stack(Forecaster):
         Those are named as in `elo.p_home`. `known_until` is the date of the last result. An
         unknown club is taken for a misspelling, and refused.
         """
-        asked, merged, ensemble = self._forecast(fixtures, refuse_strangers=True)
+        asked, merged, ensemble = self._forecast(fixtures, refuse_unknown=True)
         table = tabulate(asked[KEYS], merged, ensemble).assign(known_until=self.last_result_)
         return table.set_axis(fixtures.index)
 
@@ -315,7 +315,7 @@ class Stack(Forecaster):
         self._reader = FixtureReader(matches, blueprint.rules, self.aliases or {})
 
     def _prepare(self) -> None:
-        """Do now what a first forecast would wait for, so that errors show here."""
+        """Fit every model now, and not at the first forecast, so that errors show at once."""
         state = self._state
         for rating in state.blueprint.rules.ratings.values():
             state.forecaster(rating, "rating")
@@ -326,7 +326,10 @@ class Stack(Forecaster):
         self._current_season()
 
     def _current_season(self) -> SeasonModels:
-        """That of the last result, or the next if it is the first and has no classifiers."""
+        """The models of the last result's season.
+
+        The data's first season has nothing earlier to train on, so then those of the second.
+        """
         check_is_fitted(self)
         state = self._state
         own = state.blueprint.rules.own(state.history)
@@ -336,7 +339,7 @@ class Stack(Forecaster):
         return state.season(last + (first == last))
 
     def _forecast(
-        self, fixtures: pd.DataFrame, *, refuse_strangers: bool
+        self, fixtures: pd.DataFrame, *, refuse_unknown: bool
     ) -> tuple[pd.DataFrame, Merged, Predictions]:
         check_is_fitted(self)
         last = self.last_result_
@@ -344,7 +347,7 @@ class Stack(Forecaster):
             asked = self._reader.read(fixtures, default_day=pd.Timestamp.today())
             return asked, *self._forecast_checked(asked, self._state)
         knowledge = f"The stack knows results up to {last:%Y-%m-%d}"
-        advice = f"{knowledge}: if the club came later, update() it." if refuse_strangers else None
+        advice = f"{knowledge}: if the club came later, update() it." if refuse_unknown else None
         asked = self._reader.read(fixtures, default_day=last + _DAY, advice=advice)
         first = asked["date"].min()
         if first <= last:

@@ -169,7 +169,7 @@ class StackState:
         """Take a history that adds later days to the present one."""
         rules, known = self.blueprint.rules, len(self.history)
         years = set(self.years_of(rules.own(history.iloc[known:])).tolist())
-        # A season's models stand until a result comes in that is not of that season.
+        # Results of a season's own matches do not train its models, but any others might.
         self.seasons = {year: each for year, each in self.seasons.items() if years <= {year}}
         if self.seasons and self.has_windows:
             for _, day in history.iloc[known:].groupby("date"):

@@ -36,7 +36,8 @@ def walk_members(
     walk = cache(lambda: split.walk(split.predicted))
     samples: dict[Hashable, list[Sample]] = {}
     last_year = split.forecast_years[-1]
-    # One fit serves every season, unless they are refitted.
+    # The folds whose classifiers are kept: the last test and the last validation season.
+    # Without refits, one fold is both.
     kept_years = last_year, max(split.years["validation"], default=0) if split.refits else last_year
     entries: list[tuple[Key, np.ndarray, int, partial[Fit]]] = []
     # The slowest kinds go first, so that no worker is left with a long job at the end.
