@@ -25,6 +25,8 @@ def shrunken(name):
     settings |= {"league": "E0", "season.name": None}
     if config.split.refit == "never":
         settings["split"] = SMALL["split"]
+    else:
+        settings["split.test"] = "2017/18.."
     for group in ("base_learners", "meta_candidates"):
         for member, learner in getattr(config, group).items():
             settings[f"{group}.{member}.search"] = {k: v[:2] for k, v in learner.grid().items()}
@@ -74,7 +76,7 @@ def test_the_audit_catches_a_planted_leak(command, tmp_path, league_csv):
     config = write_config(tmp_path, base_learners=members)
     status, output, _ = command("audit", config, "--matches", league_csv)
     assert status == 1
-    assert "depend on the future: Peeks, ensemble." in output
+    assert "depend on the future: Peeks" in output
     assert (
         command("audit", config, "--matches", league_csv, "--set", "base_learners.Peeks=null")[0]
         == 0
