@@ -1,8 +1,6 @@
 """What a model can do. The pipeline asks here, and never infers it from a model's name."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 from sklearn.base import RegressorMixin
@@ -75,20 +73,3 @@ def capabilities(model: Any) -> Capabilities:
         takes_soft_targets=is_network or pools,
         needs_calibration=hasattr(model, "predict") and not hasattr(model, "predict_proba"),
     )
-
-
-def method_of(forecaster: Forecaster, name: Literal["refit", "walk_forward"]) -> Callable[..., Any]:
-    """Its own method, unless that is a built-in's shortcut past a subclass's `fit` or `forecast`.
-
-    The subclass then gets the general method of `Forecaster`, which calls those two.
-    """
-    own = getattr(forecaster, name)
-    is_changed = not (is_built_in(forecaster.fit) and is_built_in(forecaster.forecast))
-    if is_changed and is_built_in(own):
-        return partial(getattr(Forecaster, name), forecaster)
-    return own
-
-
-def is_built_in(method: Callable[..., Any]) -> bool:
-    """Whether pitchcast defines it, and not a user's subclass."""
-    return (getattr(method, "__module__", None) or "").startswith("pitchcast.")

@@ -1,6 +1,7 @@
 """The contract of a model that learns from past matches and answers for fixtures."""
 
-from typing import ClassVar, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,16 @@ class Forecaster(BaseEstimator):
 
     may_abstain: ClassVar[bool] = False
     """Whether a row of NaN is a legitimate answer, as for a fixture with no price."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Drop a built-in's shortcuts, which would go past a subclass's `fit` or `forecast`."""
+        super().__init_subclass__(**options)
+        if not is_built_in(cls.fit) and is_built_in(cls.refit):
+            cls.refit = Forecaster.refit  # type: ignore[method-assign]
+        if not (is_built_in(cls.fit) and is_built_in(cls.forecast)) and is_built_in(
+            cls.walk_forward
+        ):
+            cls.walk_forward = Forecaster.walk_forward  # type: ignore[method-assign]
 
     def fit(self, matches: pd.DataFrame) -> Self:
         """Learn from `matches`, forgetting anything learned before."""
@@ -58,11 +69,16 @@ class Forecaster(BaseEstimator):
         """
         matches = matches.sort_values("date", kind="stable")
         known = matches["date"].searchsorted(fixtures["date"])
-        forecasts = []
+        forecasts: list[pd.DataFrame] = []
         for count, day in fixtures.groupby(known):
-            self.fit(matches.iloc[:count])
+            (self.refit if forecasts else self.fit)(matches.iloc[:count])
             found = self.forecast(day)
             if not isinstance(found, pd.DataFrame) or set(found.index) != set(day.index):
                 raise ValueError("forecast must return a DataFrame on the index of its fixtures")
             forecasts.append(found)
         return pd.concat(forecasts).loc[fixtures.index]
+
+
+def is_built_in(method: Callable[..., Any]) -> bool:
+    """Whether pitchcast defines it, and not a user's subclass."""
+    return (getattr(method, "__module__", None) or "").startswith("pitchcast.")

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.capabilities import is_built_in
+from pitchcast.models.forecaster import is_built_in
 from pitchcast.models.market import implied_probabilities
 from pitchcast.models.outcomes import PROBABILITIES, one_hot
 from pitchcast.models.scores import ranked_probability_score

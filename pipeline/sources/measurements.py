@@ -10,6 +10,7 @@ from pitchcast.pipeline.matches.findings import Findings, quoted
 from pitchcast.pipeline.matches.schema import STATISTICS
 from pitchcast.pipeline.sources.cells import Cells
 from pitchcast.pipeline.sources.layouts import KEPT, Columns
+from pitchcast.pipeline.sources.words import parse_flag
 
 # Decimal prices imply chances that add up to a little over 1. American ones and percentages give
 # far less, and net ones, which leave out the stake, more than 1.5.
@@ -42,6 +43,14 @@ def _read_statistics(table: Cells, columns: Columns, findings: Findings) -> dict
         )
         for column, place in places.items()
     }
+    for column, (values, unreadable) in parsed.items():
+        if column.startswith(KEPT) and len(unreadable):
+            # A column such as `derby` may say yes or no.
+            flags = np.array(
+                [parse_flag(table.cell(places[column], at)) for at in unreadable], float
+            )
+            values[unreadable] = flags
+            parsed[column] = values, np.asarray(unreadable)[np.isnan(flags)].tolist()
     wordy = {
         column.partition("_")[2]
         for column, (values, unreadable) in parsed.items()

@@ -12,7 +12,6 @@ import pandas as pd
 
 from pitchcast.models.boosters import quieten
 from pitchcast.models.calibration import Calibrated
-from pitchcast.models.capabilities import method_of
 from pitchcast.models.early_stopping import asks_to_stop_early, stopping_early
 from pitchcast.models.outcomes import PROBABILITIES, likeliest
 from pitchcast.models.paired.walking import UnknownClubWarning
@@ -83,7 +82,7 @@ def fit_and_predict(member: Member, task: Task, *, keep: bool = False) -> Fit:
     with running(member) as device:
         if isinstance(task, Walk):
             with known_clubs():
-                walk_forward = method_of(deepcopy(member.estimator), "walk_forward")
+                walk_forward = deepcopy(member.estimator).walk_forward
                 found = walk_forward(task.history.copy(), task.fixtures.copy())
             return Fit(checked_forecasts(member, found, task.fixtures))
         fitted = fit_classifier(member, task)

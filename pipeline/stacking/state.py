@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pitchcast.models.capabilities import method_of
 from pitchcast.models.forecaster import Forecaster
 from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.errors import InputError
@@ -193,7 +192,7 @@ class StackState:
         models = {"member": self.blueprint.members, "rating": self.blueprint.rules.ratings}
         for (use, name), forecaster in self._forecasters.items():
             with running(models[use][name]):
-                method_of(forecaster, "refit")(history.copy(deep=False))
+                forecaster.refit(history.copy(deep=False))
 
     def _add_to_windows(self, played: pd.DataFrame) -> None:
         if played.empty:

@@ -95,3 +95,10 @@ def test_a_passthrough_feature_reaches_the_pool(league):
     assert stack.forecast(fixtures)["p_home"].diff()[1] > 0.05
     with pytest.raises(PitchcastError, match="no column 'hint'"):
         stack.forecast(fixtures[KEYS])
+
+
+@pytest.mark.parametrize("words", [(False, True), ("no", "Yes")])
+def test_a_known_before_column_may_say_yes_or_no(features_of, league, words):
+    derby = (league.index % 7 == 0).astype(int)
+    found = features_of(league.assign(derby=np.array(words)[derby]), known_before=["derby"])
+    np.testing.assert_array_equal(found["derby"], derby)
