@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pitchcast.models.divisions import division_tier
 from pitchcast.models.dynamic.axis import Route
 from pitchcast.models.dynamic.division import Division
-from pitchcast.models.dynamic.scale import Scale, Walk, observe
+from pitchcast.models.dynamic.scale import RandomWalk, Scale, observe
 from pitchcast.models.dynamic.teams import Register, Season, Team, country, rank
 from pitchcast.models.dynamic.tuning import Constants, Level
 
@@ -97,8 +97,10 @@ class Leagues:
             if country(league) and country(other) == country(league):
                 up, down, _ = self._axes[0].shifts
                 gap = (division_tier(league) - division_tier(other)) * (down - up) / 2
-                return self._scale.add(Walk(-gap, links.move_noise**2, links.drift, day), entry)
-        return self._scale.add(Walk(0, links.spread**2, links.drift, day))
+                return self._scale.add(
+                    RandomWalk(-gap, links.move_noise**2, links.drift, day), entry
+                )
+        return self._scale.add(RandomWalk(0, links.spread**2, links.drift, day))
 
     def _route(self, origin: Division | None, division: Division) -> Route | None:
         if origin is None:

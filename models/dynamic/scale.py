@@ -13,7 +13,7 @@ MOST_CORRELATED = 448
 _GROWTH = 32
 
 
-class Term(Protocol):
+class ReadingTerm(Protocol):
     """One independent part of a reading."""
 
     mean: float
@@ -23,7 +23,9 @@ class Term(Protocol):
         """Take a Kalman step, given the reading's surprise over its variance, and 1 over that."""
 
 
-def observe(terms: Sequence[Term], value: float, noise: float, limit: float = np.inf) -> None:
+def observe(
+    terms: Sequence[ReadingTerm], value: float, noise: float, limit: float = np.inf
+) -> None:
     """Learn from `value = sum(terms) + error`. A surprise counts for at most `limit`.
 
     The terms are taken to stay independent, as in assumed-density filtering.
@@ -37,7 +39,7 @@ def observe(terms: Sequence[Term], value: float, noise: float, limit: float = np
 
 
 @dataclass(eq=False)
-class Walk:
+class RandomWalk:
     """A number that takes random steps, as believed on `day`."""
 
     mean: float
@@ -50,7 +52,7 @@ class Walk:
         """The variance that is added between `self.day` and `day`."""
         return self.drift**2 * max(day - self.day, 0) / 365
 
-    def on(self, day: int) -> "Walk":
+    def on(self, day: int) -> "RandomWalk":
         """Move on to `day`."""
         self.variance += self.steps_until(day)
         self.day = day
@@ -69,7 +71,7 @@ class Scale:
     """
 
     def __init__(self) -> None:
-        self._walks: list[Walk] = []
+        self._walks: list[RandomWalk] = []
         """For each entry. The mean and variance are current only while it has no slot."""
         self._parents: list[int] = []
         self._slots: dict[int, int] = {}
@@ -81,7 +83,7 @@ class Scale:
         vars(self).update(state)
         self._mean, self._covariance = np.array(self._mean), np.array(self._covariance, order="F")
 
-    def add(self, walk: Walk, on_top_of: int | None = None) -> int:
+    def add(self, walk: RandomWalk, on_top_of: int | None = None) -> int:
         """Number a new entry, which is `walk` plus the entry `on_top_of`, if there is one."""
         entry = len(self._walks)
         self._walks.append(walk)
@@ -105,7 +107,7 @@ class Scale:
             entry = parent
         return entry
 
-    def difference(self, first: int, second: int, day: int, weight: float = 1) -> Term:
+    def difference(self, first: int, second: int, day: int, weight: float = 1) -> ReadingTerm:
         """`weight * (first - second)` on `day`, to be observed at once. This links the two."""
         self._parents[self.group(first)] = self.group(second)
         i, j = self._slot(first, day), self._slot(second, day)
@@ -168,7 +170,7 @@ class Scale:
 
 @dataclass(eq=False)
 class Combination:
-    """A weighted sum of a filter's state, as a `Term`. It changes the filter's arrays in place."""
+    """A weighted sum of a filter's state, as a `ReadingTerm`. It changes the filter's arrays in place."""
 
     mean: float
     variance: float

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from pitchcast.models.divisions import division_tier
 from pitchcast.models.dynamic.division import Division
-from pitchcast.models.dynamic.scale import Walk
+from pitchcast.models.dynamic.scale import RandomWalk
 
 _BUSY_DAYS = 10
 """A club does not start in one league this soon after playing in another."""
@@ -40,8 +40,8 @@ class Team:
     season: Season | None = None
     lapsed: Season | None = None
     """Its last season, if it has gone on in cups alone and may yet return."""
-    ground: Walk = field(default_factory=lambda: Walk(0, 0))
-    pace: Walk = field(default_factory=lambda: Walk(0, 0))
+    ground: RandomWalk = field(default_factory=lambda: RandomWalk(0, 0))
+    pace: RandomWalk = field(default_factory=lambda: RandomWalk(0, 0))
 
 
 class Register:

@@ -10,7 +10,7 @@ from pitchcast.models.dynamic.axis import Kind
 from pitchcast.models.dynamic.division import Division
 from pitchcast.models.dynamic.evidence import Readings
 from pitchcast.models.dynamic.match_days import MatchDay
-from pitchcast.models.dynamic.scale import Combination, Scale, Term, Walk, observe
+from pitchcast.models.dynamic.scale import Combination, RandomWalk, ReadingTerm, Scale, observe
 from pitchcast.models.dynamic.teams import Register, Team
 from pitchcast.models.dynamic.tuning import Constants, Cups, Level
 
@@ -36,8 +36,8 @@ class Side(NamedTuple):
 class Cup:
     """How one competition differs from the others."""
 
-    advantage: Walk
-    pace: Walk
+    advantage: RandomWalk
+    pace: RandomWalk
     leagues: set[str] = field(default_factory=set)
     """Those whose clubs have played in it."""
 
@@ -53,7 +53,7 @@ class Ties:
         self._constants, self._level, self._scale, self._teams = constants, level, scale, teams
         self.cups: dict[str | None, Cup] = {}
         self._advantages = {
-            kind: Walk(cups.advantage, cups.advantage_spread**2)
+            kind: RandomWalk(cups.advantage, cups.advantage_spread**2)
             for kind, cups in constants.cups.items()
         }
         self._unattached: list[int] = []
@@ -144,7 +144,9 @@ class Ties:
             kind = self.kind(found, name)
             cups = self._constants.cups[kind]
             if name not in self.cups:
-                self.cups[name] = Cup(Walk(0, cups.own_advantage**2), Walk(0, cups.own_pace**2))
+                self.cups[name] = Cup(
+                    RandomWalk(0, cups.own_advantage**2), RandomWalk(0, cups.own_pace**2)
+                )
             cup, teams = self.cups[name], self._entered(found, names, kind, matches)
             share = self.earnestness(kind, name)
             home, away = (self.side(team) for team in teams)
@@ -171,7 +173,7 @@ class Ties:
         if team.season is not None:
             side, cups = self.side(team), self._constants.cups[kind]
             strength = side.strength - self._scale.mean(team.entry)
-            walk = Walk(strength, cups.newcomer_spread**2, cups.drift, day)
+            walk = RandomWalk(strength, cups.newcomer_spread**2, cups.drift, day)
             self._detach(team, self._scale.add(walk, team.entry), side, cups, day)
 
     def _entered(
@@ -188,7 +190,7 @@ class Ties:
             if team is None:
                 assert prior
                 team = self._teams.add(Team(name, cup, -1, day))
-                entry = self._scale.add(Walk(prior[0].strength, prior[1], cups.drift, day))
+                entry = self._scale.add(RandomWalk(prior[0].strength, prior[1], cups.drift, day))
                 self._detach(team, entry, prior[0], cups, day)
             elif team.season and day - team.season.division.day > LAPSE_DAYS:
                 team.lapsed = team.season
@@ -203,13 +205,13 @@ class Ties:
 
     def _detach(self, team: Team, entry: int, side: Side, cups: Cups, day: int) -> None:
         team.season, team.entry = None, entry
-        team.ground = Walk(side.ground, cups.ground_spread**2)
-        team.pace = Walk(side.pace, cups.pace_spread**2, cups.pace_drift, day)
+        team.ground = RandomWalk(side.ground, cups.ground_spread**2)
+        team.pace = RandomWalk(side.pace, cups.pace_spread**2, cups.pace_drift, day)
         self._unattached.append(entry)
 
     def _terms(
         self, teams: list[Team], day: int, venue: float, share: float, loadings: list[float]
-    ) -> list[Term]:
+    ) -> list[ReadingTerm]:
         """What a reading holds of the scale, and of each division that a side belongs to."""
         home, away = teams
         terms = [self._scale.difference(home.entry, away.entry, day, share * loadings[Kind.TRUE])]
@@ -228,9 +230,9 @@ class Ties:
 
 
 class _Scaled:
-    """A multiple of a `Walk`, as a `Term`."""
+    """A multiple of a `RandomWalk`, as a `ReadingTerm`."""
 
-    def __init__(self, walk: Walk, weight: float) -> None:
+    def __init__(self, walk: RandomWalk, weight: float) -> None:
         self._walk, self._weight = walk, weight
         self.mean, self.variance = weight * walk.mean, weight**2 * walk.variance
 

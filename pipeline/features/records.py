@@ -10,7 +10,7 @@ import pandas as pd
 from pitchcast.models.market import MarginMethod, implied_probabilities
 from pitchcast.pipeline.config.features import FeatureSettings
 from pitchcast.pipeline.matches.schema import CLOSING_ODDS, ODDS, SIDES
-from pitchcast.pipeline.matches.standings import Standings
+from pitchcast.pipeline.matches.standings import LeaguePositions
 
 _FULLY_RESTED_DAYS = 14
 # Records sort by club, then day, as one number. No two days are this far apart.
@@ -91,7 +91,7 @@ class ClubRecords:
 
     def __init__(self, played: pd.DataFrame, settings: FeatureSettings) -> None:
         self._settings = settings
-        self._standings = Standings(played)
+        self._standings = LeaguePositions(played)
         self._codes: dict[object, int] = {}
         clubs = [self._codes.setdefault(club, len(self._codes)) for club in self._clubs(played)]
         keys = np.array(clubs, int) * _DAYS_PER_CLUB + np.tile(_day_numbers(played), 2)

@@ -12,7 +12,7 @@ from pitchcast.pipeline.forecasting.hindcast import Hindcaster
 from pitchcast.pipeline.forecasting.schedule import Schedule, points_taken
 from pitchcast.pipeline.forecasting.season import SeasonForecast, slug
 from pitchcast.pipeline.forecasting.suppositions import Suppositions
-from pitchcast.pipeline.matches.competitions.layout import Layout
+from pitchcast.pipeline.matches.competitions.layout import SeasonLayout
 from pitchcast.pipeline.matches.competitions.progress import Progress
 from pitchcast.pipeline.matches.competitions.rules import rules_of
 
@@ -82,7 +82,7 @@ def _scored(
     return teams
 
 
-def _ending(layout: Layout, season: pd.DataFrame, deductions: pd.DataFrame) -> Progress:
+def _ending(layout: SeasonLayout, season: pd.DataFrame, deductions: pd.DataFrame) -> Progress:
     season = season[season[["home_team", "away_team"]].isin(layout.teams).all(axis=1)]
     return Progress(layout, season, points_taken(deductions, layout))
 

@@ -11,7 +11,7 @@ from pitchcast.pipeline.config.schema import Config
 from pitchcast.pipeline.errors import SettingError
 from pitchcast.pipeline.forecasting import entrants
 from pitchcast.pipeline.matches.clubs import clubs_in
-from pitchcast.pipeline.matches.competitions.layout import Layout, lay_out, named_teams
+from pitchcast.pipeline.matches.competitions.layout import SeasonLayout, lay_out, named_teams
 from pitchcast.pipeline.matches.competitions.progress import Progress
 from pitchcast.pipeline.matches.competitions.rules import Rules, with_settings
 from pitchcast.pipeline.matches.guests import without_guests
@@ -33,7 +33,7 @@ def settle_format(
     known: set[str],
     config: Config,
     notes: list[str],
-) -> tuple[Rules, Layout]:
+) -> tuple[Rules, SeasonLayout]:
     """The rules with what the matches add to them, and their layout."""
     if rules.stages == {}:
         raise UnknownFormatError(f"its format is not one of the shipped ones. {_SAY_THE_FORMAT}")

@@ -16,7 +16,7 @@ from pitchcast.pipeline.forecasting.formats import (
 )
 from pitchcast.pipeline.forecasting.suppositions import Suppositions
 from pitchcast.pipeline.matches.clubs import clubs_in, name_key
-from pitchcast.pipeline.matches.competitions.layout import Layout
+from pitchcast.pipeline.matches.competitions.layout import SeasonLayout
 from pitchcast.pipeline.matches.competitions.progress import Pairing, Progress
 from pitchcast.pipeline.matches.competitions.rules import (
     Rules,
@@ -48,7 +48,7 @@ class Schedule:
     """The season's rows of `matches`, in order of play, with the `stage` of each."""
     undated: pd.Index
     """The added rows."""
-    layout: Layout | None = None
+    layout: SeasonLayout | None = None
     """None where the rest of the season is not known in full."""
     doubt: str = ""
     """Why it is not."""
@@ -139,7 +139,7 @@ def running_season(
 
 
 def _still_to_play(
-    layout: Layout,
+    layout: SeasonLayout,
     progress: Progress,
     season: pd.DataFrame,
     first_day: pd.Timestamp,
@@ -180,7 +180,7 @@ def _label(own: pd.DataFrame, matches: pd.DataFrame, wanted: str | None) -> str:
     return next(unfinished, max(seasons, default=matches["season"].max()))
 
 
-def points_taken(deductions: pd.DataFrame, layout: Layout) -> np.ndarray:
+def points_taken(deductions: pd.DataFrame, layout: SeasonLayout) -> np.ndarray:
     """The points taken from each of the layout's teams."""
     totals = deductions.groupby("team")["points"].sum()
     return totals.reindex(layout.teams, fill_value=0).to_numpy(np.float32)

@@ -9,7 +9,7 @@ import pandas as pd
 from pitchcast.models.outcomes import league_points
 
 
-class Standings:
+class LeaguePositions:
     """Every league table of some played matches, as it stood on each morning.
 
     A rank is 1 plus the number of clubs strictly ahead on points, goal difference, then goals

@@ -32,7 +32,7 @@ _VERSUS = re.compile(r"\s+vs?\.?\s+")
 
 
 @dataclass(frozen=True)
-class Layout:
+class SeasonLayout:
     """A format with its teams numbered, before any match is looked at."""
 
     teams: tuple[str, ...]
@@ -66,7 +66,7 @@ def named_teams(rules: Rules) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def lay_out(rules: Rules, teams: Mapping[str, str]) -> Layout:
+def lay_out(rules: Rules, teams: Mapping[str, str]) -> SeasonLayout:
     """Resolve the rules for `teams`, which maps each name as written to the data's spelling.
 
     Raises `SettingError`, with the config's key, if the format cannot be played.
@@ -85,7 +85,7 @@ def lay_out(rules: Rules, teams: Mapping[str, str]) -> Layout:
                     f"this leaves {len(zones[name])} teams with the title. Add a round, or name "
                     "one place in zones.title"
                 )
-    return Layout(reader.teams, tuple(reader.steps), zones)
+    return SeasonLayout(reader.teams, tuple(reader.steps), zones)
 
 
 def _is_like_place(entry: str, stages: Mapping[str, StageRules]) -> bool:

@@ -29,7 +29,7 @@ from pitchcast.models.competition import (
 )
 from pitchcast.models.season.places import Places, listed_results
 from pitchcast.models.season.ties import venues
-from pitchcast.pipeline.matches.competitions.layout import Layout
+from pitchcast.pipeline.matches.competitions.layout import SeasonLayout
 from pitchcast.pipeline.matches.competitions.prospects import Prospects, place_bounds, seat_together
 from pitchcast.pipeline.matches.schema import GOALS, GOALS_AFTER_EXTRA_TIME
 
@@ -54,7 +54,7 @@ class Progress:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: SeasonLayout,
         season: pd.DataFrame,
         deductions: np.ndarray,
         *,

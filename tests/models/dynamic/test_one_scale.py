@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pitchcast.models.dynamic import DynamicStrength, scale
-from pitchcast.models.dynamic.scale import Scale, Walk, observe
+from pitchcast.models.dynamic.scale import RandomWalk, Scale, observe
 from support.leagues import generate_league
 from support.linked import KEYS, continent, nations
 
@@ -33,7 +33,7 @@ def test_the_scale_equals_a_gaussian_process_solved_in_one_batch():
     pairs = np.array([rng.choice(40, 2, replace=False) for _ in range(120)])
     days, values = np.sort(rng.integers(0, 900, 120)), rng.normal(size=120)
     filtered = Scale()
-    entries = np.array([filtered.add(Walk(0, 0.5, drift=0.3)) for _ in range(40)])
+    entries = np.array([filtered.add(RandomWalk(0, 0.5, drift=0.3)) for _ in range(40)])
     for (first, second), day, value in zip(pairs, days, values, strict=True):
         observe([filtered.difference(first, second, day)], value, 1.5)
 
