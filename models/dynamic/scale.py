@@ -170,7 +170,7 @@ class Scale:
 
 @dataclass(eq=False)
 class Combination:
-    """A weighted sum of a filter's state, as a `ReadingTerm`. It changes the filter's arrays in place."""
+    """A weighted sum of a filter's state, as a `ReadingTerm`. It changes the arrays in place."""
 
     mean: float
     variance: float
