@@ -8,6 +8,7 @@ from scipy.special import logit
 
 from pitchcast.models.goals.grid import ScoreGrid
 from pitchcast.models.market import implied_probabilities
+from pitchcast.models.threads import one_thread
 
 USUAL_PACE = 0.27
 """The log of the goals that a side usually scores against its equal."""
@@ -68,6 +69,7 @@ def _draw_share(home: np.ndarray, draw: np.ndarray, away: np.ndarray) -> np.ndar
 
 
 @cache
+@one_thread()  # Or the process would keep the rounding of however many threads it first had.
 def _inverses() -> tuple[LinearNDInterpolator, LinearNDInterpolator]:
     """The score grid's markets, tabulated and read backwards."""
     ratio, pace = np.mgrid[-3.6:3.6:61j, -0.7:0.9:25j].reshape(2, -1)

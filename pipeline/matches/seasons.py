@@ -11,6 +11,7 @@ from pitchcast.pipeline.config.base import start_year
 from pitchcast.pipeline.matches.findings import Findings, quoted
 from pitchcast.pipeline.matches.leagues import CUPS, LEAGUES, describe
 
+_DAY = np.timedelta64(1, "D")
 _SHORTEST_BREAK = np.timedelta64(21, "D")
 _LONGEST_OVERRUN = np.timedelta64(62, "D")
 
@@ -148,9 +149,9 @@ def _start_years(dates: np.ndarray, first_month: int) -> np.ndarray:
     resumed = np.concatenate([days[:1], days[resumptions], [np.datetime64("9999-01-01")]])
     years = np.arange(days[0].item().year - 1, days[-1].item().year + 1)
     usual = np.array([f"{year}-{first_month:02}-01" for year in years], dtype="datetime64[D]")
-    usual[usual == np.datetime64("2020-07-01")] += 31  # The pandemic's late summer.
+    usual[usual == np.datetime64("2020-07-01")] += 31 * _DAY  # The pandemic's late summer.
     after = np.searchsorted(resumed, usual)
     starts = np.where(
-        stopped[after] < usual + _LONGEST_OVERRUN, np.maximum(usual, stopped[after] + 1), usual
+        stopped[after] < usual + _LONGEST_OVERRUN, np.maximum(usual, stopped[after] + _DAY), usual
     )
     return years[np.searchsorted(starts, dates, side="right") - 1]

@@ -16,7 +16,9 @@ from pitchcast.pipeline.matches.hindsight import as_fixtures
 from pitchcast.pipeline.stacking.catalogue import BUILT_INS
 from pitchcast.pipeline.stacking.estimators import make_estimator
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(rated as a newcomer|no earlier season)")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*(rated as a newcomer|no earlier season|days before)"
+)
 
 FORECASTERS = [name for name in BUILT_INS if isinstance(make_estimator(name), Forecaster)]
 CLASSIFIERS = [name for name in BUILT_INS if name not in FORECASTERS]
