@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 
 _CLUBS = ["home_team", "away_team"]
 _MOST_CLUBS_PAIRED = 30
+_MATCHES_WORTH_WORKERS = 8000
+"""On fewer, and without a network, the fits take less time than starting workers would."""
 
 
 def predict_match(
@@ -209,9 +211,8 @@ def _stack(run: Run, table: pd.DataFrame, fixtures: pd.DataFrame) -> "Stack":
     if not run.lineup.has_choices:
         blueprint = run.lineup.blueprint(rules, run.config.seed)
         roles = {each.can.role for each in [*blueprint.members.values(), blueprint.meta]}
-        # Without a network, the fits take less time than starting workers would.
-        is_quick = "network" not in roles and not (run.config.workers or run.config.cluster)
-        workers = Workers(run.cache) if is_quick else run.workers
+        is_quick = "network" not in roles and len(table) < _MATCHES_WORTH_WORKERS
+        workers = Workers(run.cache) if is_quick and not run.config.cluster else run.workers
         return Stack.from_blueprint(blueprint, table, aliases, run=workers.map)
     # With the fixture listed, its season is the test, as in a forecast of it.
     asked = FixtureReader(table, rules, aliases).read(fixtures.head(1), default_day=None)

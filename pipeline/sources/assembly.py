@@ -108,9 +108,9 @@ def _without_overdue(
     overdue = ~played & (matches["date"].to_numpy() < np.datetime64(today))
     if not overdue.any():
         return matches
-    for source in matches.loc[overdue, "source"].unique():
-        sheet, own = sheets[source], (matches["source"] == source).to_numpy()
-        mostly = 2 * np.count_nonzero(overdue & own) > sheet.size
+    for source, count in matches.loc[overdue, "source"].value_counts(sort=False).items():
+        sheet = sheets[source]
+        mostly = 2 * count > sheet.size
         if sheet.no_goals and mostly and (sheet.seems_scored or not played.any()):
             findings.refuse(sheet.no_goals)
     findings.note_rows("dropped", "past matches with no score", matches[overdue])

@@ -169,17 +169,17 @@ def _follow_other_files(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         agree & (both["league"] != both["league_best"]) & (both["source"] != both["source_best"])
     ]
 
-    leagues = rows["league"].copy()
+    leagues = rows["league"].to_numpy(object, copy=True)
+    places = rows.groupby(["source", "league"]).indices
     for (source, name), own in both.groupby(["source", "league"]):
-        whole = (rows["source"] == source) & (rows["league"] == name)
-        commonest = own["league_best"].mode()[0]
-        if name and 2 * len(own) > whole.sum():
+        whole, commonest = places[source, name], own["league_best"].mode()[0]
+        if name and 2 * len(own) > len(whole):
             leagues[whole] = commonest
             findings.note(
                 "converted", "names of leagues, to join files", [f"{name} to {commonest}"]
             )
-        if not name or 2 * len(own) > whole.sum():
-            leagues[own["index"]] = own["league_best"].to_numpy()
+        if not name or 2 * len(own) > len(whole):
+            leagues[rows.index.get_indexer(own["index"])] = own["league_best"].to_numpy()
     return rows.assign(league=leagues)
 
 

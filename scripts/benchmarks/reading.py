@@ -45,7 +45,7 @@ def measure(data: Path) -> Iterator[Measurement]:
 
 
 def _copy_as_new_leagues(archive: Path, folder: Path, copies: int) -> None:
-    """Each copy has its own league codes, so that it adds matches rather than duplicates."""
+    """Each copy has its own league codes, which the reader has to reconcile as it joins them."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for path in archive.glob("*/*.csv"):
