@@ -117,6 +117,16 @@ def test_a_linked_ledger_stays_a_link_and_its_target_grows(ledger, forecasts, tm
     assert len(target.read_text().splitlines()) == 6
 
 
+@pytest.mark.parametrize("permissions", [0o600, 0o664])
+def test_a_ledger_keeps_its_permissions_as_it_grows(ledger, forecasts, permissions):
+    record(ledger, forecasts, "a")
+    ledger.chmod(permissions)
+    mode = ledger.stat().st_mode
+    record(ledger, forecasts, "b")
+    assert len(ledger.read_text().splitlines()) == 6
+    assert ledger.stat().st_mode == mode
+
+
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
