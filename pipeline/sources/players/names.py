@@ -82,7 +82,8 @@ def with_ids(rows: pd.DataFrame, known: pd.DataFrame, findings: Findings) -> pd.
                 findings.note("warning", "players who were taken to be new", [str(error)])
     player = rows["player"].copy()
     keys = zip(rows.loc[is_new, "team"], rows.loc[is_new, "name"], strict=True)
-    player[is_new] = [ids.get(key, own) for key, own in zip(keys, player[is_new], strict=True)]
+    known = [ids.get(key, own) for key, own in zip(keys, player[is_new], strict=True)]
+    player.loc[is_new] = pd.array(known, dtype=player.dtype)
     return rows.assign(player=player)
 
 
